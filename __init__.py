@@ -1,0 +1,1 @@
+"""Parlour: Erlang-style actors for Python, and three game services built on them."""

@@ -1,0 +1,94 @@
+"""The library's exceptions, and the reasons for which an actor ends."""
+
+from typing import Any, Final, TypeAlias
+
+import pykka
+
+Reason: TypeAlias = Any
+"""Why an actor ended: one of the strings below, `(SHUTDOWN, detail)`, an exception, or your own value."""
+
+NORMAL: Final = "normal"
+SHUTDOWN: Final = "shutdown"
+KILLED: Final = "killed"
+NOPROC: Final = "noproc"
+NOCONNECTION: Final = "noconnection"
+
+
+def is_clean(reason: Reason) -> bool:
+    """Whether supervisors and the log take this reason as an orderly end."""
+    if isinstance(reason, tuple):
+        return len(reason) == 2 and reason[0] == SHUTDOWN
+    return isinstance(reason, str) and reason in (NORMAL, SHUTDOWN)
+
+
+def describe(reason: Reason) -> str:
+    """A reason in words, for a log or an error."""
+    if isinstance(reason, BaseException):
+        return f"{type(reason).__name__}: {reason}"
+    return reason if isinstance(reason, str) else repr(reason)
+
+
+class Refused(Exception):
+    """A handler or a row says no, with its state intact. It never crashes a server or a machine."""
+
+    def __init__(self, reason: str, detail: Any = None) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.detail = detail
+
+
+class NoRow(Refused):
+    """The table has no row for this state and event."""
+
+
+class Exited(pykka.ActorDeadError):
+    """The actor that was needed is dead, or died before it answered."""
+
+    def __init__(self, who: object, reason: Reason) -> None:
+        super().__init__(f"{who} exited: {describe(reason)}")
+        self.reason = reason
+
+
+class Unhandled(Exited):
+    """The actor ended without having seen the request, which is therefore safe to repeat."""
+
+
+class StartFailed(Exception):
+    """An actor did not get through its constructor and `on_start`."""
+
+    def __init__(self, who: object, reason: Reason) -> None:
+        super().__init__(f"{who} failed to start: {describe(reason)}")
+        self.reason = reason
+
+
+class Ignore(Exception):
+    """Raised in a constructor or `on_start` to say that this actor is not needed. It is no failure."""
+
+
+class NameTaken(Exception):
+    """The name has a holder already, or the actor has a name already."""
+
+    def __init__(self, name: str, holder: Any) -> None:
+        super().__init__(f"the name {name!r} is held by {holder}")
+        self.name = name
+        self.holder = holder
+
+
+class CallingSelf(Exception):
+    """An actor would wait for an answer that only it can give."""
+
+
+class MailboxFull(Exception):
+    """The actor's mailbox is at its limit, and the message was not delivered."""
+
+
+class StoreError(Exception):
+    """The store cannot be read or written. The text names the cause and the fix."""
+
+
+class StoreUnavailable(StoreError):
+    """The store is full, locked or out of reach for now: the same request may work later."""
+
+
+class Conflict(Exception):
+    """Someone else has written this key since it was read, or holds a newer lease on it."""

@@ -1,0 +1,223 @@
+"""The commands. Each reads its options and starts a tree; imports come late, so that --help is quick."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .wire.errors import SetupError
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+PORT = click.IntRange(0, 65535)
+COUNT = click.IntRange(min=1)
+SECONDS = click.FloatRange(min=0, min_open=True, max=10**9)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+EXTRAS = {"discord": "discord", "telegram": "telegram", "redis": "redis"}
+
+
+class Program(click.Group):
+    """A group of commands that reads `.env` first, and reports a mistake in set-up as one line."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            if Path(".env").is_file():
+                from .wire.environment import load_dotenv
+
+                load_dotenv(Path(".env"))
+            return super().invoke(ctx)
+        except SetupError as error:
+            raise click.ClickException(str(error)) from None
+        except click.exceptions.NoArgsIsHelpError:
+            raise
+        except click.UsageError as error:
+            command = (error.ctx or ctx).command_path
+            raise click.UsageError(f"{error.format_message()} See '{command} --help'.") from None
+        except ModuleNotFoundError as error:
+            if error.name not in EXTRAS:
+                raise
+            raise click.ClickException(
+                f"The {error.name} extra is not installed. "
+                f"In Parlour's source folder, run: pip install '.[{EXTRAS[error.name]}]'"
+            ) from None
+
+
+def option(flag: str, help: str, *, also: tuple[str, ...] = (), **details: Any) -> Decorator:
+    """An option that PARLOUR_<OPTION>, or a variable in `also`, can set too."""
+    variable = "PARLOUR_" + flag.removeprefix("--").upper().replace("-", "_")
+    return click.option(flag, help=help, envvar=[variable, *also], show_default=True, **details)
+
+
+def options(*decorators: Decorator) -> Decorator:
+    return lambda command: functools.reduce(lambda done, add: add(done), reversed(decorators), command)
+
+
+data_dir = option(
+    "--data-dir", "Where games are stored. [default: your user data folder]", type=click.Path(path_type=Path)
+)
+lang = option("--lang", "en, es or pt. [default: your locale's, else en]")
+redis = option("--redis", "Join other hosts through this Redis or Valkey.", metavar="URL")
+questions = option("--questions", "Your own questions, as a YAML list.", type=FILE)
+voting = options(
+    option("--votes", "Votes that settle a Goodbye.", type=COUNT, default=2),
+    option("--vote-seconds", "How long a vote stays open.", type=SECONDS, default=600),
+)
+server = options(
+    data_dir,
+    option("--node", "This node's name, for parlour top. [default: the service's]"),
+    option("--metrics-port", "Serve /metrics and /healthz on this port.", type=PORT),
+    option("--metrics-host", "The address for --metrics-port.", default="127.0.0.1"),
+    option("--log-format", "The form of the log.", type=click.Choice(["text", "json"]), default="text"),
+    option(
+        "--log-level",
+        "The least that is logged.",
+        type=click.Choice(["debug", "info", "warning", "error"], case_sensitive=False),
+        default="info",
+    ),
+)
+
+
+@click.group(cls=Program)
+@click.version_option(package_name="parlour")
+def cutiebomb() -> None:
+    """A two-player artillery game, for browsers and Flash clients."""
+
+
+@cutiebomb.command()
+@option("--host", "The address to listen on; 0.0.0.0 lets others in.", default="127.0.0.1")
+@option("--port", "The XMLSocket port.", type=PORT, default=8080)
+@option("--http-port", "The port for browsers.", type=PORT, default=8000)
+@option("--policy-port", "Also serve Flash's socket policy here; Adobe's player asks 843.", type=PORT)
+@option("--workers", "Worker processes that share the ports. [default: one process]", type=COUNT)
+@redis
+@option("--relaxed-turns", "Relay every recording, in turn or not.", is_flag=True)
+@option("--max-frame", "Bytes in a frame.", type=COUNT, default=256 * 1024)
+@option("--max-depth", "Nesting in a frame.", type=COUNT, default=16)
+@option("--max-elements", "Elements in a frame.", type=COUNT, default=2000)
+@option("--max-name", "Characters in a name.", type=COUNT, default=32)
+@option("--max-chat", "Characters in a chat line.", type=COUNT, default=500)
+@option(
+    "--max-rate",
+    "Frames a second from a client; 0 lifts all rate limits.",
+    type=click.IntRange(0),
+    default=100,
+)
+@option("--max-byte-rate", "Bytes a second from a client.", type=COUNT, default=256 * 1024)
+@option("--max-output", "Unsent bytes kept for a client.", type=COUNT, default=1024 * 1024)
+@option("--room-size", "Players in a room.", type=click.IntRange(2), default=250)
+@option("--max-connections", "Connections in all.", type=COUNT, default=20_000)
+@option("--max-per-address", "Connections from one address, loopback exempt.", type=COUNT, default=50)
+@option("--login-timeout", "Seconds to log in.", type=SECONDS, default=15)
+@option("--challenge-timeout", "Seconds to answer a challenge.", type=SECONDS, default=60)
+@option("--terrain-timeout", "Seconds to choose a terrain.", type=SECONDS, default=60)
+@option("--turn-timeout", "Seconds before a silent player forfeits.", type=SECONDS, default=180)
+@option("--idle-timeout", "Seconds before a silent client is closed.", type=SECONDS, default=1800)
+@option(
+    "--drain-seconds", "Seconds that matches get to finish at a stop.", type=click.FloatRange(0), default=30
+)
+@option("--allow-origin", "Another origin whose pages may connect.", multiple=True, metavar="ORIGIN")
+@option("--trust-proxy-header", "Take the client's address from this header.", metavar="HEADER")
+@option("--swf", "Your copy of the original game, served at /classic.", type=FILE)
+@option("--ruffle", "The folder of the npm package @ruffle-rs/ruffle.", type=FOLDER)
+@option("--swf-server", "The address that the SWF dials.", metavar="HOST:PORT")
+@server
+def serve(**chosen: Any) -> None:
+    """Run the lobby and match server."""
+    from .wire.cutiebomb.service import serve
+
+    serve(**chosen)
+
+
+@click.group(cls=Program)
+@click.version_option(package_name="parlour")
+def lowdie() -> None:
+    """A friendly bot that plays games."""
+
+
+@lowdie.command()
+@option("--game", "Go straight to this game.")
+@lang
+@option("--seed", "Make the cards and the bot's choices repeatable.", type=int)
+@option("--player", "Whose games and scores these are. [default: your login name]")
+@data_dir
+def chat(**chosen: Any) -> None:
+    """Play in this terminal."""
+    from .wire.terminal.lowdie import chat
+
+    chat(**chosen)
+
+
+@lowdie.command()
+@option("--api-url", "The Bot API's address, up to /bot<token>.", default="https://api.telegram.org")
+@option("--webhook-url", "Take updates at this public address, instead of polling.", metavar="URL")
+@option("--host", "The address on which to serve the webhook.", default="127.0.0.1")
+@option("--http-port", "The webhook's port. PORT sets it too.", type=PORT, default=8000, also=("PORT",))
+@redis
+@server
+def telegram(**chosen: Any) -> None:
+    """Play on Telegram, as the bot whose token is in TELEGRAM_BOT_TOKEN."""
+    from .wire.telegram.service import serve
+
+    serve(**chosen)
+
+
+@click.group(cls=Program)
+@click.version_option(package_name="parlour")
+def parlour() -> None:
+    """Ouija, the Discord bot, and a view inside running servers."""
+
+
+@parlour.command()
+@option("--channel", "The name of a channel where Ouija is played.", multiple=True, default=["ouija"])
+@option(
+    "--prefix",
+    "What commands start with. OUIJA_PREFIX sets it too.",
+    default="ouija!",
+    also=("OUIJA_PREFIX",),
+)
+@questions
+@voting
+@option("--api-url", "Discord's REST address, up to and including /api/v10.", metavar="URL")
+@option("--gateway-url", "Discord's gateway address.", metavar="URL")
+@server
+def discord(**chosen: Any) -> None:
+    """Run Ouija and /lowdie on Discord, as the bot whose token is in DISCORD_TOKEN."""
+    from .wire.discord.service import serve
+
+    serve(**chosen)
+
+
+@parlour.command()
+@questions
+@voting
+@lang
+@data_dir
+def ouija(**chosen: Any) -> None:
+    """Play Ouija around one keyboard."""
+    from .wire.terminal.ouija import play
+
+    play(**chosen)
+
+
+@parlour.command()
+@data_dir
+@option("--node", "Which node, where several share the data folder.")
+@option("--once", "Print the tree once and leave.", is_flag=True)
+@option("--json", "Print JSON, for scripts.", is_flag=True)
+def top(**chosen: Any) -> None:
+    """Show a running node's supervision tree."""
+    from .wire.operations.top import top
+
+    top(**chosen)
+
+
+@parlour.command()
+@click.argument("names", nargs=-1)
+@option("--format", "The form of the tables.", type=click.Choice(["text", "mermaid"]), default="text")
+def tables(names: tuple[str, ...], format: str) -> None:
+    """Print the games' transition tables: all, or those in NAMES."""
+    from .wire.terminal.tables import render
+
+    click.echo(render(names, format))

@@ -1,0 +1,1 @@
+"""A folder per game: its rules as pure tables, and the actors that run them."""

@@ -1,0 +1,1 @@
+"""Supervisors, worker processes and nodes."""

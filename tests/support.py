@@ -1,0 +1,36 @@
+"""What many tests need: our commands, system programs, and waiting on a condition."""
+
+import os
+import shutil
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def command(name):
+    """The path of one of our installed commands."""
+    return str(Path(sys.executable).with_name(name))
+
+
+def need_program(*names):
+    """The path of a system program. Without it the test is skipped, or fails in CI."""
+    for name in names:
+        if path := shutil.which(name):
+            return path
+    if os.environ.get("CI") == "true":
+        pytest.fail(f"{names[0]} is not installed, and CI must not skip")
+    pytest.skip(f"{names[0]} is not installed")
+
+
+def wait_until(condition, timeout=30):
+    """Poll until the condition gives something true, and return that."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still false after {timeout} s: {condition}"
+        threading.Event().wait(0.005)
+    return value

@@ -1,0 +1,1 @@
+"""How people reach a game: sockets, the web, terminals and chat platforms."""

@@ -1,0 +1,1 @@
+"""Games and tools in a terminal."""
