@@ -1,0 +1,1 @@
+"""Lowdie on Telegram."""

@@ -1,0 +1,100 @@
+"""Sending to Telegram, and what each of its errors means for a message."""
+
+import datetime
+import logging
+import warnings
+
+import telegram
+from telegram.error import BadRequest, Forbidden, RetryAfter, TelegramError
+from telegram.warnings import PTBDeprecationWarning
+
+from .pacing import Pacer
+from .posts import MAX_TOAST, Post, clip, units
+
+logger = logging.getLogger(__name__)
+
+NO_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)
+
+# About the type of `retry_after`, of which `seconds_to_wait` takes both the old and the new.
+warnings.filterwarnings("ignore", ".*retry_after", PTBDeprecationWarning)
+
+
+def seconds_to_wait(error: RetryAfter) -> float:
+    wait = error.retry_after
+    return wait.total_seconds() if isinstance(wait, datetime.timedelta) else wait
+
+
+class Sender:
+    """Sends each post in its chat's turn."""
+
+    def __init__(self, bot: telegram.Bot, pacer: Pacer) -> None:
+        self._bot = bot
+        self._pacer = pacer
+
+    async def post(self, post: Post) -> bool:
+        """Send or edit, waiting out any `retry_after`. False if the bot may not write to this chat.
+
+        Raises `ChatMigrated`, `InvalidToken`, or another `TelegramError` where a later try may work.
+        """
+        replaces = post.replaces
+        while True:
+            async with self._pacer.turn(post.chat):
+                try:
+                    await self._request(post, replaces)
+                except RetryAfter as error:
+                    logger.warning("Telegram asks chat %s to wait %g s", post.chat, seconds_to_wait(error))
+                    self._pacer.pause(post.chat, seconds_to_wait(error))
+                    continue
+                except Forbidden as error:
+                    logger.info("Chat %s takes no messages from the bot: %s", post.chat, error)
+                    return False
+                except BadRequest as error:
+                    if "not modified" in error.message.lower():
+                        return True
+                    if replaces is not None:
+                        replaces = None  # The message is gone or cannot be edited, so send a new one.
+                        continue
+                    logger.warning("Telegram refused a message to chat %s: %s", post.chat, error)
+                return True
+
+    async def answer_press(self, query: str, text: str) -> None:
+        """Stop a button's spinner. Tried once: a later answer would be refused as too old."""
+        try:
+            await self._bot.answer_callback_query(query, clip(text, MAX_TOAST) or None)
+        except BadRequest as error:
+            logger.debug("A press was answered too late, or twice: %s", error)
+        except TelegramError as error:
+            logger.warning("A press could not be answered: %s", error)
+
+    async def _request(self, post: Post, replaces: int | None) -> None:
+        text = ""
+        entities = []
+        for span in post.spans:
+            if span.style:
+                entities.append(telegram.MessageEntity(span.style, units(text), units(span.text)))
+            text += span.text
+        keyboard = telegram.InlineKeyboardMarkup(
+            [
+                [telegram.InlineKeyboardButton(b.label, callback_data=b.data) for b in row]
+                for row in post.keyboard
+            ]
+        )
+        if replaces is None:
+            await self._bot.send_message(
+                post.chat,
+                text,
+                entities=entities,
+                reply_markup=keyboard if post.keyboard else None,
+                message_thread_id=post.thread,
+                link_preview_options=NO_PREVIEW,
+            )
+        else:
+            # An empty keyboard is sent too: what an edit without one does is not documented.
+            await self._bot.edit_message_text(
+                text,
+                post.chat,
+                replaces,
+                entities=entities,
+                reply_markup=keyboard,
+                link_preview_options=NO_PREVIEW,
+            )
