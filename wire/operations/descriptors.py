@@ -1,0 +1,29 @@
+"""The limit on open files, which is also the limit on connections."""
+
+import logging
+from contextlib import suppress
+
+log = logging.getLogger(__name__)
+
+# macOS says that its hard limit is infinite, and then refuses all but the smaller of these.
+_WANTED = (1 << 20, 61_440, 24_576, 10_240)
+
+
+def raise_descriptor_limit() -> int | None:
+    """Raise the limit as far as allowed and return it, or None on a platform that has none to set."""
+    try:
+        import resource
+    except ImportError:
+        log.info("This platform has no limit on open files to raise; its own bounds the connections.")
+        return None
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY:
+        return None
+    for wanted in _WANTED:
+        wanted = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        if wanted <= soft:
+            break
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+            return wanted
+    return soft

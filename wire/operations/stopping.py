@@ -1,0 +1,98 @@
+"""What ends a service: a signal, an `abort`, or the death of its root. The main thread waits here, idle."""
+
+import logging
+import os
+import queue
+import signal
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Self
+
+from ...actors import Actor, Down, Ref, monitor
+from ..errors import SetupError
+
+log = logging.getLogger(__name__)
+
+_DRAINED = "drained"
+_Cause = signal.Signals | SetupError | str
+# Its put() is safe in a signal handler, and never blocks the scheduler.
+_causes: queue.SimpleQueue[_Cause] = queue.SimpleQueue()
+
+
+def abort(error: SetupError) -> None:
+    """End the service with this line and a non-zero exit. Any thread or actor of the main process may call it.
+
+    It returns at once. The caller should then sit still: a crash would only add a traceback to the log.
+    """
+    _causes.put(error)
+
+
+class _Sentry(Actor):
+    def __init__(self, root: Ref) -> None:
+        super().__init__()
+        self._root = root
+
+    def on_start(self) -> None:
+        monitor(self._root)
+
+    def on_receive(self, message: Any) -> None:
+        if isinstance(message, Down):
+            abort(SetupError("The service kept crashing, and gave up. The log above has the cause."))
+
+
+class Stopping:
+    """Holds SIGINT and SIGTERM while its block lasts, so that one during the start is not lost."""
+
+    def __init__(self) -> None:
+        self.begun = False
+        self._signals = 0
+
+    def __enter__(self) -> Self:
+        self._before = {kind: signal.signal(kind, self._note) for kind in (signal.SIGINT, signal.SIGTERM)}
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for kind, handler in self._before.items():
+            signal.signal(kind, handler)
+        while not _causes.empty():
+            _causes.get()
+
+    def wait(self, root: Ref, drain: Callable[[], object] | None) -> None:
+        """Return when it is time to stop the tree, or raise the `SetupError` that ends the service."""
+        sentry = _Sentry.start_link(root)
+        try:
+            cause = _next_cause()
+            self.begun = True
+            if cause == signal.SIGTERM and drain is not None:
+                log.info("Finishing what is under way. A second signal stops at once.")
+                threading.Thread(target=_drain, args=(drain,), name="drain", daemon=True).start()
+                cause = _next_cause()
+        finally:
+            sentry.stop()
+        if isinstance(cause, SetupError):
+            raise cause
+        log.info("Stopping.")
+
+    def _note(self, number: int, frame: object) -> None:
+        self._signals += 1
+        if self._signals > 2:
+            # The way out when a handler that never returns holds up the orderly stop.
+            os._exit(128 + number)
+        _causes.put(signal.Signals(number))
+
+
+def _next_cause() -> _Cause:
+    while True:
+        # On Windows, or when it lands on another thread, a signal does not end this wait by itself.
+        with suppress(queue.Empty):
+            return _causes.get(timeout=0.5)
+
+
+def _drain(drain: Callable[[], object]) -> None:
+    try:
+        drain()
+    except Exception:
+        log.exception("Could not finish what was under way")
+    finally:
+        _causes.put(_DRAINED)
