@@ -17,7 +17,12 @@ def load_dotenv(path: Path) -> None:
     """Put a `.env` file's variables in the environment, except those that have a value there already."""
     for name, value in read_dotenv(path).items():
         if not os.environ.get(name):
-            os.environ[name] = value
+            try:
+                os.environ[name] = value
+            except UnicodeEncodeError:
+                raise SetupError(
+                    f"{path}: {name} has characters that this locale lacks. Run with LC_ALL=C.UTF-8."
+                ) from None
 
 
 def read_dotenv(path: Path) -> dict[str, str]:

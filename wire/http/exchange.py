@@ -17,6 +17,8 @@ from .routes import Handover, Request, Response, Routes, dispatch
 log = logging.getLogger(__name__)
 
 MAX_HEAD = 32 * 1024
+# Each slice of a response has a deadline of its own, so that a large file gets through a slow link.
+SLICE = 256 * 1024
 
 
 class _Rationed(io.RawIOBase):
@@ -82,15 +84,17 @@ class Exchange(pywsgi.WSGIHandler):
         if isinstance(answer, Handover):
             self._hand_over(answer)
             return
-        self._waiting(True)
         headers = {"X-Content-Type-Options": "nosniff", **answer.headers}
         if answer.status not in (204, 304):
             headers |= {"Content-Type": answer.content_type, "Content-Length": str(len(answer.body))}
         if self.close_connection:
             headers["Connection"] = "close"
         self.start_response(f"{answer.status} {HTTPStatus(answer.status).phrase}", list(headers.items()))
+        body = b"" if self.command == "HEAD" else answer.body
         try:
-            self.write(b"" if self.command == "HEAD" else answer.body)
+            for start in range(0, len(body) or 1, SLICE):
+                self._waiting(True)
+                self.write(body[start : start + SLICE])
         except OSError:
             self.close_connection = True
 

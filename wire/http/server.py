@@ -26,9 +26,9 @@ class Limits:
     body: int = 64 * 1024
     """Bytes in a request's body."""
     seconds: float = 30
-    """The time that a client has to send a whole request, and again to take the whole response."""
+    """The time that a client has to send a whole request, and to take each 256 KiB of a response."""
     connections: int = 1000
-    """Past this, the connection that has kept us waiting longest is closed. One handed over is not counted."""
+    """Past this, the one that has kept us waiting longest is closed. Those handed over do not count."""
 
 
 @dataclass(frozen=True, slots=True)

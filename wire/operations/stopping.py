@@ -21,7 +21,7 @@ _causes: queue.SimpleQueue[_Cause] = queue.SimpleQueue()
 
 
 def abort(error: SetupError) -> None:
-    """End the service with this line and a non-zero exit. Any thread or actor of the main process may call it.
+    """End the service with this line and a non-zero exit, from any thread or actor of the main process.
 
     It returns at once. The caller should then sit still: a crash would only add a traceback to the log.
     """

@@ -1,0 +1,62 @@
+"""Everything that `cutiebomb serve` offers on its HTTP port."""
+
+import json
+import re
+from pathlib import Path
+
+import msgspec
+from babel.messages.pofile import read_po
+
+from ...games.wording import LANGUAGES
+from ..errors import SetupError
+from ..http import Route
+from . import classic
+from .door import Admit, Door, allowed_origin
+from .files import content_route, file_routes
+
+STATIC = Path(__file__).with_name("static")
+LOCALE = Path(__file__).with_name("locale")
+
+
+class Site(msgspec.Struct, frozen=True, kw_only=True):
+    """The options of the web door, as plain data that can be sent to a worker."""
+
+    allow_origin: tuple[str, ...] = ()
+    trust_proxy_header: str | None = None
+    swf: str | None = None
+    ruffle: str | None = None
+    swf_server: str | None = None
+
+    def check(self) -> None:
+        """Raise a `SetupError` now for what `routes` would refuse later, in a worker."""
+        for origin in self.allow_origin:
+            allowed_origin(origin)
+        _proxy_header(self)
+        classic.routes(self.swf, self.ruffle, self.swf_server)
+
+
+def routes(site: Site, admit: Admit, max_frame: int) -> dict[str, Route]:
+    """The routes for an `HttpServer`. It reads files, so call it before the tree starts."""
+    found = file_routes("", STATIC, STATIC.rglob("*"))
+    found["GET /"] = found["GET /index.html"]
+    for language in LANGUAGES:
+        found[f"GET /locale/{language}.json"] = content_route(_catalogue(language), ".json")
+    found["GET /ws"] = Door(admit, max_frame, site.allow_origin, _proxy_header(site))
+    return found | classic.routes(site.swf, site.ruffle, site.swf_server)
+
+
+def _proxy_header(site: Site) -> str | None:
+    if site.trust_proxy_header is not None and not re.fullmatch(r"[A-Za-z0-9-]+", site.trust_proxy_header):
+        raise SetupError(
+            f"--trust-proxy-header {site.trust_proxy_header!r} is not a header's name. "
+            "Write it like X-Forwarded-For."
+        )
+    return site.trust_proxy_header
+
+
+def _catalogue(language: str) -> bytes:
+    """The page's messages in a language, as one JSON object by their English."""
+    with (LOCALE / f"{language}.po").open("rb") as file:
+        messages = read_po(file, abort_invalid=True)
+    words = {message.id: message.string for message in messages if message.id and message.string}
+    return json.dumps(words, ensure_ascii=False).encode()
