@@ -1,0 +1,62 @@
+"""What a session knows of its client: elements in, elements out. wire/ supplies the rest."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import msgspec
+
+
+class Element(msgspec.Struct, frozen=True):
+    """An element to send."""
+
+    name: str
+    attributes: dict[str, str]
+    children: tuple["Element", ...] = ()
+
+
+def element(name: str, /, **attributes: object) -> Element:
+    """An element without children. Attributes that are None are left out."""
+    return Element(name, {key: str(value) for key, value in attributes.items() if value is not None})
+
+
+class Frame(msgspec.Struct, frozen=True):
+    """A well-formed element from the client. `raw` is all of it, repaired and fit to pass on."""
+
+    name: str
+    attributes: dict[str, str]
+    raw: bytes
+
+
+class Fault(msgspec.Struct, frozen=True):
+    """Input that was thrown away, and why. After a fatal one the session must end."""
+
+    code: str
+    message: str
+    fatal: bool = False
+
+
+class Client(Protocol):
+    """One connection. No method waits."""
+
+    def open(self, wake: Callable[[], None]) -> None:
+        """Start reading. `wake` is called when `has_input` or `ended` becomes true."""
+
+    @property
+    def has_input(self) -> bool:
+        """Whether `read` has something to give."""
+
+    @property
+    def ended(self) -> bool:
+        """Whether the connection is over. What arrived before its end can still be read."""
+
+    def read(self) -> Frame | Fault:
+        """The next input. The client is slowed down while input is left unread."""
+
+    def identify(self, userid: int, username: str) -> None:
+        """From now on, write this id and name over any that the client's frames claim."""
+
+    def write(self, output: Element | bytes) -> None:
+        """Send an element, or some frame's `raw`."""
+
+    def close(self) -> None:
+        """Send what can still be sent, and hang up."""

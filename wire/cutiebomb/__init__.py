@@ -1,0 +1,1 @@
+"""How clients reach Cutie Bomb: NUL-ended XML frames over a socket."""
