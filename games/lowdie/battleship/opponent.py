@@ -1,0 +1,28 @@
+"""Lowdie's aim. It is given a chart of its own shots, and never the ships."""
+
+from collections import Counter
+from random import Random
+
+from .sea import Chart, berths
+
+_PER_HIT = 50
+
+
+def aim(chart: Chart, dice: Random) -> int:
+    """The untried square that most of the ships' possible berths cover.
+
+    While a ship is wounded only berths through a hit count, and those through several count far more,
+    so that Lowdie follows a line of hits.
+    """
+    closed = chart.misses | chart.sunk
+    weights: Counter[int] = Counter()
+    for length in chart.afloat:
+        for berth in berths(length):
+            hits = len(chart.hits.intersection(berth))
+            if closed.isdisjoint(berth) and (hits or not chart.hits):
+                for square in berth:
+                    if square not in chart.hits:
+                        weights[square] += _PER_HIT**hits
+    # Some slack while searching, or every game would open alike and the corners would be safe.
+    enough = max(weights.values()) * (1 if chart.hits else 0.8)
+    return dice.choice(sorted(square for square, weight in weights.items() if weight >= enough))

@@ -1,0 +1,193 @@
+"""A conversation's rules, as a pure function: what was heard, to the next state and an answer."""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from msgspec import field
+from msgspec.structs import replace
+
+from ...actors import Data, Refused
+from ..wording import LANGUAGES, Catalogue, Words, choose_language
+from .bot import Bot, Chose, Leave, Menu, MenuWording, Playing, Resign
+from .commands import Scores, help_text, parse_command, parse_language, stats_text
+from .messages import Act, Answer, Command, Open, Press, Status, Typed
+from .module import Game, Outcome, Select, Wording
+from .prompt import Hint, Prompt
+from .retry import retrying
+from .screen import Block, Screen, Text
+
+log = logging.getLogger(__name__)
+CATALOGUE = Catalogue(__file__)
+PLUGIN_ERRORS = (Exception, SystemExit)
+
+
+class Chat(Data, frozen=True, tag="lowdie.chat"):
+    """All that is stored of a conversation. The dice for a move come from `seed` and `rolls`."""
+
+    seed: int
+    rolls: int = 0
+    move: int = 0
+    bot: Menu | Playing = field(default_factory=lambda: Menu({}))
+    locale: str | None = None
+    chosen_language: str | None = None
+    asking_language: bool = False
+    stopped: bool = False
+    notes: dict[str, str] = field(default_factory=dict)
+    moved_to: str | None = None
+
+    @property
+    def language(self) -> str:
+        return choose_language(self.chosen_language, self.locale)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The next state, the answer, and the name and outcome of a game that has just ended."""
+
+    chat: Chat
+    answer: Answer
+    finished: tuple[str, Outcome] | None = None
+
+
+class Speak(Data, frozen=True, tag="speak"):
+    language: str
+
+
+class LanguageWording(Wording):
+    title = "Lowdie"
+    catalogue = CATALOGUE
+
+    def show(self, state: Chat, _: Words) -> Sequence[Block]:
+        return []
+
+    def ask(self, state: Chat, _: Words) -> str:
+        return _("Which language shall we speak?")
+
+    def label(self, state: Chat, event: Speak, _: Words) -> str:
+        return LANGUAGES[event.language]
+
+    def names(self, state: Chat, event: Speak, _: Words) -> Sequence[str]:
+        return (event.language,)
+
+
+class Lowdie:
+    """Bot over a Retry for each game, with the commands that work everywhere. It holds no state."""
+
+    def __init__(self, games: Iterable[Game]) -> None:
+        self.bot = Bot(map(retrying, games))
+
+    def hear(self, chat: Chat, act: Act, scores: Callable[[], Scores] = dict) -> Turn:
+        """Take one input. Whatever a game raises, this does not. `scores` is called only for `stats`."""
+        chat = self._playable(chat)
+        _ = CATALOGUE.words(chat.language)
+        if isinstance(act, Typed):
+            act = parse_command(act.text, chat.language) or act
+        if self._is_stale(chat, act):
+            return self._say(chat, "stale", Text(_("That move is no longer open."), "bad"))
+        if isinstance(act, Command) and act.name == "stats":
+            return self._say(replace(chat, stopped=False), "shown", *stats_text(scores(), self.bot, _))
+        try:
+            return self._act(replace(chat, stopped=False), act)
+        except Hint as hint:
+            return self._say(replace(chat, stopped=False), "refused", Text(str(hint), "bad"))
+        except PLUGIN_ERRORS:
+            log.exception("A game raised, and the move was undone")
+            sorry = Text(_("Oops, that went wrong on my side. Nothing has changed."), "bad")
+            # New dice, or a fault that depends on them would come back at every try.
+            return self._say(replace(chat, rolls=chat.rolls + 1, stopped=False), "refused", sorry)
+
+    def screen(self, chat: Chat) -> Screen:
+        """Where this conversation stands."""
+        if chat.stopped:
+            _ = CATALOGUE.words(chat.language)
+            return Screen(chat.move, chat.language, "Lowdie", (Text(_("Bye! I'll keep your place.")),))
+        return self._prompt(chat).screen(chat.move)
+
+    def _playable(self, chat: Chat) -> Chat:
+        """Back to the menu if the game in play is gone or cannot be shown. Its state stays saved."""
+        if isinstance(chat.bot, Playing):
+            try:
+                self.screen(replace(chat, stopped=False, asking_language=False))
+            except PLUGIN_ERRORS as error:
+                log.warning("The saved game of %s cannot be shown: %r", chat.bot.game, error)
+                return replace(chat, bot=Menu(chat.bot.saved), move=chat.move + 1)
+        return chat
+
+    def _is_stale(self, chat: Chat, act: Act) -> bool:
+        if isinstance(act, Press):
+            return act.move != chat.move or not 1 <= act.number <= len(self.screen(chat).buttons)
+        return isinstance(act, Typed) and act.move not in (None, chat.move)
+
+    def _prompt(self, chat: Chat) -> Prompt:
+        if chat.asking_language:
+            return Prompt(chat, Select([Speak(code) for code in LANGUAGES]), LanguageWording(), chat.language)
+        if isinstance(chat.bot, Menu):
+            return Prompt(chat.bot, self.bot.action(chat.bot), MenuWording(self.bot), chat.language)
+        game, inner = self.bot.inside(chat.bot)
+        return Prompt(inner, game.module.action(inner), game.wording, chat.language)
+
+    def _act(self, chat: Chat, act: Act) -> Turn:
+        if isinstance(act, Open):
+            return self._open(chat, act)
+        if isinstance(act, Command):
+            return self._command(chat, act)
+        prompt = self._prompt(chat)
+        event = prompt.events[act.number - 1] if isinstance(act, Press) else prompt.read(act.text)
+        if isinstance(event, Speak):
+            return self._command(chat, Command("language", event.language))
+        try:
+            return self._play(chat, event)
+        except Refused as refusal:
+            raise prompt.hint(refusal) from None
+
+    def _open(self, chat: Chat, act: Open) -> Turn:
+        _ = CATALOGUE.words(chat.language)
+        if act.game is not None and act.game not in self.bot.games:
+            raise Hint(_("I don't know that game."))
+        if act.seed is not None:
+            chat = replace(chat, seed=act.seed, rolls=0)
+        if chat.asking_language:
+            chat = replace(chat, asking_language=False, move=chat.move + 1)
+        if act.game is None or (isinstance(chat.bot, Playing) and chat.bot.game == act.game):
+            return self._say(chat, "shown")
+        return self._play(self._at_menu(chat), Chose(act.game))
+
+    def _command(self, chat: Chat, command: Command) -> Turn:
+        _ = CATALOGUE.words(chat.language)
+        if command.name == "help":
+            wording = self._prompt(chat).wording
+            rules = wording.words(chat.language)(wording.rules)
+            return self._say(chat, "shown", *help_text(rules, _))
+        if command.name == "quit":
+            return self._say(replace(chat, stopped=True, move=chat.move + 1), "stopped")
+        if command.name == "language":
+            chosen = parse_language(command.argument)
+            language = chosen or chat.chosen_language
+            chat = replace(chat, chosen_language=language, asking_language=not chosen, move=chat.move + 1)
+            return self._say(chat, "played")
+        if command.name == "resign":
+            if not isinstance(chat.bot, Playing) or self.bot.outcome(chat.bot):
+                raise Hint(_("There is no game to give up."))
+            turn = self._play(chat, Resign(), Text(_("Good game! I'll count that one as mine.")))
+            return Turn(turn.chat, turn.answer, (chat.bot.game, "loss"))
+        return self._say(replace(self._at_menu(chat), move=chat.move + 1), "played")
+
+    def _at_menu(self, chat: Chat) -> Chat:
+        bot = self.bot.next(chat.bot, Leave(), _dice(chat)) if isinstance(chat.bot, Playing) else chat.bot
+        return replace(chat, bot=bot, asking_language=False)
+
+    def _play(self, chat: Chat, event: Data, *notice: Text) -> Turn:
+        bot = self.bot.next(chat.bot, event, _dice(chat))
+        chat = replace(chat, bot=bot, rolls=chat.rolls + 1, move=chat.move + 1, asking_language=False)
+        outcome = self.bot.outcome(bot)
+        finished = (bot.game, outcome) if outcome and isinstance(bot, Playing) else None
+        return Turn(chat, Answer("played", self.screen(chat), notice), finished)
+
+    def _say(self, chat: Chat, status: Status, *notice: Text) -> Turn:
+        return Turn(chat, Answer(status, self.screen(chat), notice))
+
+
+def _dice(chat: Chat) -> Random:
+    return Random(f"{chat.seed}:{chat.rolls}")

@@ -1,0 +1,115 @@
+"""The one interface between a conversation and a channel.
+
+A channel sends `Heard` to the conversation's actor (see `conversation`), and draws the `Answer`. It
+gets the answer in one of two ways:
+
+- As the reply to its call, once the move is stored. That suits a terminal, or a Discord interaction.
+- As a durable effect, if `Heard.channel` names an actor. That actor is called with `Deliver`, one at
+  a time for each conversation, until it replies, across restarts too. It replies None, or `Remember`.
+
+All of these may cross to another host.
+"""
+
+from typing import Literal, TypeAlias
+
+from msgspec import field
+
+from ...actors import Data, Message
+from .screen import Screen, Text
+
+CommandName: TypeAlias = Literal["help", "menu", "stats", "language", "resign", "quit"]
+Status: TypeAlias = Literal["played", "shown", "refused", "stale", "stopped"]
+
+
+class Open(Data, frozen=True, tag="open"):
+    """Show where we stand, or go to `game`. A `seed` makes all that follows repeatable."""
+
+    game: str | None = None
+    seed: int | None = None
+
+
+class Press(Data, frozen=True, tag="press"):
+    """The choice with this `number` was pressed on the screen with this `move`. Both are checked."""
+
+    move: int
+    number: int
+
+
+class Typed(Data, frozen=True, tag="typed"):
+    """Text: a move, a choice's number or name, or a command. Give `move` if you know what it answers."""
+
+    text: str
+    move: int | None = None
+
+
+class Command(Data, frozen=True, tag="command"):
+    """A command that the channel recognised. `language` takes one as `argument`, or else asks."""
+
+    name: CommandName
+    argument: str = ""
+
+
+Act: TypeAlias = Open | Press | Typed | Command
+
+
+class Heard(Message, frozen=True, tag="lowdie.heard"):
+    """The person did something. The reply is an `Answer`, or None if this `id` was heard before."""
+
+    act: Act
+    player: str
+    """Whose scores these are, such as `telegram:42`. Many conversations may share a player."""
+    id: str | None = None
+    """The platform's id for this input, so that one delivered twice is applied once."""
+    locale: str | None = None
+    """The person's locale or IETF tag, if known. It is remembered, and `language` overrules it."""
+    channel: str | None = None
+    """The registered name of the actor to which the answer is to be delivered."""
+    notes: dict[str, str] = field(default_factory=dict)
+    """Added to the conversation's notes, unless the input is stale."""
+
+
+class Answer(Message, frozen=True, tag="lowdie.answer"):
+    """`notice` is said once, and `screen` is always where the conversation now stands.
+
+    - `played`: the screen has changed.
+    - `shown`: it has not, but was asked for. Help and scores come in the notice.
+    - `refused`: bad input, or the game raised. The notice is a short hint.
+    - `stale`: a press that is old, repeated or forged. The notice is one line. It is never delivered.
+    - `stopped`: the person quit. The game is kept, and the screen asks nothing.
+    """
+
+    status: Status
+    screen: Screen
+    notice: tuple[Text, ...] = ()
+
+
+class Deliver(Message, frozen=True, tag="lowdie.deliver"):
+    """Show this answer to the person. A repeat has the same `id`."""
+
+    id: str
+    key: str
+    answer: Answer
+    act: Act
+    """What it answers."""
+    notes: dict[str, str]
+    """The notes as they are now, with all that earlier deliveries asked to have remembered."""
+
+
+class Remember(Message, frozen=True, tag="lowdie.remember"):
+    """Add to the notes: the channel's own memory, such as where its message is. "" removes a note."""
+
+    notes: dict[str, str]
+
+
+class Relocate(Message, frozen=True, tag="lowdie.relocate"):
+    """Hand this conversation over to `key` in the same `directory`. Only the first time counts.
+
+    `notes` are added on arrival, and the screen is then delivered to `channel`, if one is named. If
+    the person is already playing under `key`, that goes on, and gains the other saved games. Under
+    the old key, every later input is stale.
+    """
+
+    directory: str
+    key: str
+    channel: str | None = None
+    notes: dict[str, str] = field(default_factory=dict)

@@ -1,0 +1,103 @@
+"""What a person sees, as data that each channel draws in its own way.
+
+Every string is worded already, and is plain text: a channel must escape it for its own markup.
+"""
+
+from typing import Literal, TypeAlias
+
+from ...actors import Data
+
+Tone: TypeAlias = Literal["plain", "faint", "strong", "good", "bad", "mine", "theirs"]
+"""A hint for colour. No meaning may rest on it alone."""
+
+
+class Text(Data, frozen=True, tag="text"):
+    """A paragraph."""
+
+    text: str
+    tone: Tone = "plain"
+
+
+class Cell(Data, frozen=True, tag="cell"):
+    """A square of a board. `symbol` is one narrow character, and `latest` marks the last move."""
+
+    symbol: str
+    tone: Tone = "plain"
+    latest: bool = False
+
+
+class Board(Data, frozen=True, tag="board"):
+    """Rows of squares. Columns are lettered from A, and rows numbered from 1."""
+
+    rows: tuple[tuple[Cell, ...], ...]
+    title: str = ""
+
+    @property
+    def letters(self) -> str:
+        """The columns' letters."""
+        return "".join(chr(ord("A") + i) for i in range(max(map(len, self.rows), default=0)))
+
+    @property
+    def text(self) -> str:
+        """The board without its title, for a monospace font. Ten squares take 22 columns."""
+        width = len(str(len(self.rows)))
+        lines = [" ".join([" " * width, *self.letters])]
+        for number, row in enumerate(self.rows, 1):
+            lines.append(" ".join([f"{number:>{width}}", *(cell.symbol for cell in row)]))
+        return "\n".join(lines)
+
+
+class Card(Data, frozen=True, tag="card"):
+    """A playing card: `Card("10", "♥")`. With no rank it lies face down."""
+
+    rank: str = ""
+    suit: str = ""
+
+
+class Cards(Data, frozen=True, tag="cards"):
+    """A hand of cards."""
+
+    cards: tuple[Card, ...]
+    title: str = ""
+
+    @property
+    def text(self) -> str:
+        """The hand without its title, on one line."""
+        return " ".join(f"[{card.rank + card.suit or '??'}]" for card in self.cards)
+
+
+Block: TypeAlias = Text | Board | Cards
+
+
+class Choice(Data, frozen=True, tag="choice"):
+    """A button. Pressing it is `Press(screen.move, number)`. Numbers run from 1, in reading order."""
+
+    number: int
+    label: str
+
+
+class Screen(Data, frozen=True, tag="screen"):
+    """Where a conversation stands, and what it asks.
+
+    `move` grows with every change, and never repeats. `choices` are rows of buttons. Where `typed` is
+    true the answer is free text, and any choices are only shortcuts, to be kept in their grid. A
+    screen that has neither asks nothing: the person has stopped.
+    """
+
+    move: int
+    language: str
+    title: str
+    blocks: tuple[Block, ...] = ()
+    question: str = ""
+    choices: tuple[tuple[Choice, ...], ...] = ()
+    typed: bool = False
+
+    @property
+    def buttons(self) -> list[Choice]:
+        """The choices in reading order."""
+        return [choice for row in self.choices for choice in row]
+
+
+def plain_text(block: Block) -> str:
+    """Any block, with its title, for a channel that has nothing but monospace text."""
+    return block.text if isinstance(block, Text) or not block.title else f"{block.title}\n{block.text}"
