@@ -142,6 +142,9 @@ class Exchange(pywsgi.WSGIHandler):
 
     def _hand_over(self, handover: Handover) -> None:
         self.close_connection = True
+        self._waiting(True)
+        self.socket.sendall(handover.head)
+        self._waiting(False)
         self._source.allowance = 0
         early = b""
         with suppress(ConnectionAbortedError):  # The buffer is empty.
@@ -160,7 +163,8 @@ class Exchange(pywsgi.WSGIHandler):
         if not isinstance(v, Exception):
             raise v
         self.close_connection = True
-        log.error("An HTTP connection failed", exc_info=v)
+        if not isinstance(v, OSError):
+            log.error("An HTTP connection failed", exc_info=v)
 
     def log_error(self, msg: str, *args: object) -> None:
         log.debug(msg, *args)

@@ -2,48 +2,50 @@
 
 import logging
 
+from websockets.exceptions import PayloadTooBig
 from websockets.frames import CloseCode, Frame, Opcode
 from websockets.protocol import Protocol, Side
+
+from ..cutiebomb.framing import Framing, Received
 
 # websockets reports every connection at "info", and at "debug" every frame with its resume tokens.
 QUIET = logging.getLogger("parlour.wire.web.websockets")
 QUIET.setLevel(logging.WARNING)
 
 _DATA = (Opcode.BINARY, Opcode.TEXT, Opcode.CONT)
+_GOODBYE = bytes(Frame(Opcode.CLOSE, CloseCode.NORMAL_CLOSURE.to_bytes(2, "big")).serialize(mask=False))
 
 
-class WebSocketFraming:
+class WebSocketFraming(Framing):
     """One connection's framing. Where messages begin and end means nothing: a NUL ends an element."""
 
-    def __init__(self, handshake: bytes, max_frame: int) -> None:
-        self._handshake = handshake
-        # A message may hold several elements, and one that is just too long should get its `bad`.
+    __slots__ = ("_farewell", "_max_frame", "_protocol")
+
+    def __init__(self, max_frame: int) -> None:
+        self._max_frame = max_frame
+        # A message may hold several elements.
         self._protocol = Protocol(Side.SERVER, max_size=2 * max_frame, logger=QUIET)
-        self._farewell = b""
+        self._farewell = _GOODBYE
 
-    def opening(self) -> bytes:
-        """What to write first."""
-        return self._handshake
-
-    def receive(self, data: bytes) -> tuple[bytes, bytes, bool]:
-        """For bytes from the socket: the stream in them, what to write back, and whether that was all."""
+    def receive(self, data: bytes) -> Received:
         protocol = self._protocol
+        if protocol.eof_sent:
+            return Received(b"", ended=True)
         protocol.receive_data(data)
-        frames = protocol.events_received()
-        stream = b"".join(
-            frame.data for frame in frames if isinstance(frame, Frame) and frame.opcode in _DATA
-        )
-        writes = [bytes(write) for write in protocol.data_to_send() if write]
-        if protocol.close_sent is not None and writes:
-            # Nothing may follow a close frame, and the stream before it may yet be answered.
-            self._farewell = writes.pop()
-        return stream, b"".join(writes), protocol.eof_sent
+        events = protocol.events_received()
+        parts = [event.data for event in events if isinstance(event, Frame) and event.opcode in _DATA]
+        writes = [write for write in protocol.data_to_send() if write]
+        if protocol.close_sent is not None:
+            # Nothing may follow a close frame, and what came before it may yet be answered.
+            self._farewell = bytes(writes.pop())
+        if isinstance(protocol.parser_exc, PayloadTooBig):
+            # It was refused unread. This stands for it, so that the session answers as it would over TCP.
+            parts.append(b"?" * (self._max_frame + 1))
+        return Received(b"".join(parts), b"".join(writes), protocol.eof_sent)
 
-    def wrap(self, data: bytes) -> bytes:
-        """Part of the stream as one message. It is binary, because Ruffle discards text."""
-        return bytes(Frame(Opcode.BINARY, data).serialize(mask=False))
+    def wrap(self, payload: bytes) -> bytes:
+        # Binary, because Ruffle discards text.
+        return bytes(Frame(Opcode.BINARY, payload).serialize(mask=False))
 
-    def closing(self) -> bytes:
-        """What to write last."""
-        normal = Frame(Opcode.CLOSE, CloseCode.NORMAL_CLOSURE.to_bytes(2, "big"))
-        return self._farewell or bytes(normal.serialize(mask=False))
+    def farewell(self) -> bytes:
+        return self._farewell

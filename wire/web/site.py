@@ -11,8 +11,8 @@ from ...games.wording import LANGUAGES
 from ..errors import SetupError
 from ..http import Route
 from . import classic
-from .door import Admit, Door, allowed_origin
 from .files import content_route, file_routes
+from .upgrade import Admit, Upgrade, allowed_origin
 
 STATIC = Path(__file__).with_name("static")
 LOCALE = Path(__file__).with_name("locale")
@@ -41,7 +41,7 @@ def routes(site: Site, admit: Admit, max_frame: int) -> dict[str, Route]:
     found["GET /"] = found["GET /index.html"]
     for language in LANGUAGES:
         found[f"GET /locale/{language}.json"] = content_route(_catalogue(language), ".json")
-    found["GET /ws"] = Door(admit, max_frame, site.allow_origin, _proxy_header(site))
+    found["GET /ws"] = Upgrade(admit, max_frame, site.allow_origin, _proxy_header(site))
     return found | classic.routes(site.swf, site.ruffle, site.swf_server)
 
 

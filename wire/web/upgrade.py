@@ -25,7 +25,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HANDSHAKE_HEADERS = ("connection", "upgrade", "sec-websocket-key", "sec-websocket-version")
 
 
-class Door:
+class Upgrade:
     """The route for `/ws`."""
 
     def __init__(
@@ -53,13 +53,13 @@ class Door:
         answer = self._shake_hands(request)
         if isinstance(answer, Response):
             return answer
-        framing = WebSocketFraming(answer, self._max_frame)
+        framing = WebSocketFraming(self._max_frame)
         address = client_address(request, self._proxy_header)
 
         def take(connection: socket.socket, early: bytes) -> None:
             self._admit(connection, address, framing, early)
 
-        return Handover(take)
+        return Handover(answer, take)
 
     def _welcomes(self, origin: str | None, host: str) -> bool:
         # Every browser sends an origin, so a client without one is no page that was tricked into this.
