@@ -142,9 +142,6 @@ class Exchange(pywsgi.WSGIHandler):
 
     def _hand_over(self, handover: Handover) -> None:
         self.close_connection = True
-        self._waiting(True)
-        self.socket.sendall(handover.head)
-        self._waiting(False)
         self._source.allowance = 0
         early = b""
         with suppress(ConnectionAbortedError):  # The buffer is empty.

@@ -36,12 +36,11 @@ class Response:
 
 @dataclass(frozen=True, slots=True)
 class Handover:
-    """Leaves HTTP. The server sends `head` as it is, and then forgets the connection.
+    """Leaves HTTP. The server sends nothing, and forgets the connection.
 
     `take` gets a plain non-blocking socket, which it must close, and the bytes read past the request.
     """
 
-    head: bytes
     take: Callable[[socket.socket, bytes], None]
 
 

@@ -6,7 +6,7 @@ from websockets.exceptions import PayloadTooBig
 from websockets.frames import CloseCode, Frame, Opcode
 from websockets.protocol import Protocol, Side
 
-from ..cutiebomb.framing import Framing, Received
+from ..cutiebomb.framing import Framing
 
 # websockets reports every connection at "info", and at "debug" every frame with its resume tokens.
 QUIET = logging.getLogger("parlour.wire.web.websockets")
@@ -19,18 +19,22 @@ _GOODBYE = bytes(Frame(Opcode.CLOSE, CloseCode.NORMAL_CLOSURE.to_bytes(2, "big")
 class WebSocketFraming(Framing):
     """One connection's framing. Where messages begin and end means nothing: a NUL ends an element."""
 
-    __slots__ = ("_farewell", "_max_frame", "_protocol")
+    __slots__ = ("_farewell", "_handshake", "_max_frame", "_protocol")
 
-    def __init__(self, max_frame: int) -> None:
+    def __init__(self, handshake: bytes, max_frame: int) -> None:
+        self._handshake = handshake
         self._max_frame = max_frame
         # A message may hold several elements.
         self._protocol = Protocol(Side.SERVER, max_size=2 * max_frame, logger=QUIET)
         self._farewell = _GOODBYE
 
-    def receive(self, data: bytes) -> Received:
+    def opening(self) -> bytes:
+        return self._handshake
+
+    def receive(self, data: bytes) -> tuple[bytes, bytes, bool]:
         protocol = self._protocol
         if protocol.eof_sent:
-            return Received(b"", ended=True)
+            return b"", b"", True
         protocol.receive_data(data)
         events = protocol.events_received()
         parts = [event.data for event in events if isinstance(event, Frame) and event.opcode in _DATA]
@@ -41,11 +45,11 @@ class WebSocketFraming(Framing):
         if isinstance(protocol.parser_exc, PayloadTooBig):
             # It was refused unread. This stands for it, so that the session answers as it would over TCP.
             parts.append(b"?" * (self._max_frame + 1))
-        return Received(b"".join(parts), b"".join(writes), protocol.eof_sent)
+        return b"".join(parts), b"".join(writes), protocol.eof_sent
 
     def wrap(self, payload: bytes) -> bytes:
         # Binary, because Ruffle discards text.
         return bytes(Frame(Opcode.BINARY, payload).serialize(mask=False))
 
-    def farewell(self) -> bytes:
+    def closing(self) -> bytes:
         return self._farewell

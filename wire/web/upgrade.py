@@ -53,13 +53,13 @@ class Upgrade:
         answer = self._shake_hands(request)
         if isinstance(answer, Response):
             return answer
-        framing = WebSocketFraming(self._max_frame)
+        framing = WebSocketFraming(answer, self._max_frame)
         address = client_address(request, self._proxy_header)
 
         def take(connection: socket.socket, early: bytes) -> None:
             self._admit(connection, address, framing, early)
 
-        return Handover(answer, take)
+        return Handover(take)
 
     def _welcomes(self, origin: str | None, host: str) -> bool:
         # Every browser sends an origin, so a client without one is no page that was tricked into this.
