@@ -21,7 +21,7 @@ def is_clean(reason: Reason) -> bool:
     return isinstance(reason, str) and reason in (NORMAL, SHUTDOWN)
 
 
-def describe(reason: Reason) -> str:
+def describe_reason(reason: Reason) -> str:
     """A reason in words, for a log or an error."""
     if isinstance(reason, BaseException):
         return f"{type(reason).__name__}: {reason}"
@@ -44,8 +44,9 @@ class NoRow(Refused):
 class Exited(pykka.ActorDeadError):
     """The actor that was needed is dead, or died before it answered."""
 
-    def __init__(self, who: object, reason: Reason) -> None:
-        super().__init__(f"{who} exited: {describe(reason)}")
+    def __init__(self, who: object, reason: Reason, text: str | None = None) -> None:
+        super().__init__(text or f"{who} exited: {describe_reason(reason)}")
+        self.__cause__ = reason if isinstance(reason, BaseException) else None
         self.reason = reason
 
 
@@ -57,7 +58,7 @@ class StartFailed(Exception):
     """An actor did not get through its constructor and `on_start`."""
 
     def __init__(self, who: object, reason: Reason) -> None:
-        super().__init__(f"{who} failed to start: {describe(reason)}")
+        super().__init__(f"{who} failed to start: {describe_reason(reason)}")
         self.reason = reason
 
 

@@ -1,0 +1,199 @@
+"""The base classes, and the ways to start an actor."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Self, TypeVar
+
+import gevent
+import pykka
+
+from . import lifecycle, names
+from .cell import Cell
+from .errors import NORMAL, Exited, Ignore, Reason, Refused, StartFailed
+from .future import Future, Request
+from .pykka_internals import ActorBase, StopMessage
+from .ref import Ref
+from .runqueue import IDLE, leave_if_dead, passes, queue, running_cell
+from .scheduler import get_ident, scheduler
+
+A = TypeVar("A", bound="Actor")
+_NO_ON_START = pykka.Actor.on_start
+
+
+class Actor(ActorBase):
+    """A Pykka actor on the scheduler. An exception under `ask` or `call` goes to the caller alone.
+
+    `__init__` runs in whoever starts the actor. The hooks and handlers run on the scheduler, one at a time.
+    """
+
+    trap_exits: bool = False
+    """Receive exit signals as `Exit` messages, instead of dying of them."""
+
+    mailbox_limit: ClassVar[int | None] = None
+    """How many messages may wait behind the one in hand. Past it the newest is turned away."""
+
+    actor_ref: Cell[Self] = None  # type: ignore[assignment]
+    _harmless: ClassVar[tuple[type[Exception], ...]] = (Refused,)
+
+    def __init__(self, *_args: Any, **_kwargs: Any) -> None:
+        self.actor_ref = Cell(self)
+
+    @classmethod
+    def start(cls, *args: Any, **kwargs: Any) -> Ref[Self]:
+        """Start an actor, and return without waiting for `on_start`."""
+        cell = _enrolled(cls(*args, **kwargs))
+        if get_ident() == scheduler.thread:
+            _schedule(cell)
+        else:
+            scheduler.post(_schedule, cell)
+        return cell
+
+    @classmethod
+    def start_link(cls, *args: Any, **kwargs: Any) -> Ref[Self]:
+        """Start an actor linked to the caller, if that is an actor, and wait for `on_start`."""
+        return start_actor(cls, args, kwargs)
+
+    @property
+    def actor_urn(self) -> str:  # type: ignore[override]
+        return self.actor_ref.actor_urn
+
+    @property
+    def actor_stopped(self) -> threading.Event:  # type: ignore[override]
+        return self.actor_ref.actor_stopped
+
+    def terminate(self, reason: Reason) -> None:
+        """Hook: runs last after a stop or a crash, but not after a kill or a fatal exit signal."""
+
+    def describe_state(self) -> str:
+        """Hook: a few words for `parlour top`. It may run while a handler is blocked, and must not block."""
+        return ""
+
+    def stop(self) -> None:
+        """Stop once the mail that has already arrived is handled."""
+        self.actor_ref.tell(StopMessage())
+
+    def exit(self, reason: Reason = NORMAL) -> None:
+        """Clean up and end with this reason as soon as the present handler returns."""
+        Ref._on_scheduler(self.actor_ref._push_front, lifecycle.Finish(reason))
+
+    def defer(self) -> Future[Any]:
+        """Take over the answer to the present call: the handler's return value is then ignored.
+
+        Set the future later, from anywhere. If this actor dies first, the caller gets `Exited`.
+        """
+        cell, request = self.actor_ref, self.actor_ref._head
+        if type(request) is not Request:
+            return Request()
+        if request not in (cell._ties or ()):
+            cell._tie(request, lambda reason: request.set_exception(Exited(cell, reason)))
+            request.add_done_callback(lambda _: Ref._on_scheduler(cell._untie, request))
+        return request
+
+    def own(self, cleanup: Callable[[], object]) -> None:
+        """Have a function that does not block called at this actor's death, even if it is killed."""
+        self.actor_ref._tie(object(), lambda _: cleanup())
+
+    def spawn(self, function: Callable[..., object], *args: Any) -> gevent.Greenlet[..., None]:
+        """Run a function in a greenlet that dies with this actor. If it raises, the actor crashes."""
+        cell = self.actor_ref
+
+        def run() -> None:
+            try:
+                function(*args)
+            except gevent.GreenletExit:
+                pass
+            except BaseException as error:
+                cell._push_front(lifecycle.Invoke(_raise, (error,)))
+            finally:
+                cell._untie(task)
+
+        if not scheduler.is_current():
+            raise RuntimeError("spawn() works only in an actor's hooks and handlers, and __init__ is not one")
+        task = gevent.Greenlet(run)
+        task.gr_context = cell._context.copy() if cell._context is not None else None
+        task.start()
+        cell._tie(task, lambda _: task.kill(block=False))
+        return task
+
+    def _survives(self, error: BaseException, has_caller: bool) -> bool:
+        return has_caller and isinstance(error, Exception)
+
+
+class Server(Actor):
+    """An actor that crashes on any exception, once its caller is told. `Refused` alone leaves it alive."""
+
+    def _survives(self, error: BaseException, has_caller: bool) -> bool:
+        return isinstance(error, self._harmless)
+
+
+def start_actor(
+    actor_class: type[A],
+    args: Sequence[Any] = (),
+    kwargs: Mapping[str, Any] | None = None,
+    *,
+    name: str | None = None,
+    wait: bool = True,
+) -> Ref[A]:
+    """`start_link` with a choice of name. Starting, linking and naming are one step.
+
+    Raises `NameTaken` before any of the actor's code runs, `Ignore` if it asks for that, or `StartFailed`.
+    Without `wait`, a failure in `on_start` comes later, as an ordinary exit signal.
+    """
+    if name is not None:
+        names.check_free(name)
+    try:
+        cell = _enrolled(actor_class(*args, **(kwargs or {})))
+    except Ignore:
+        raise
+    except Exception as error:
+        raise StartFailed(actor_class.__name__, error) from error
+    started: Future[None] | None = (
+        Future() if wait and cell.actor_class.on_start is not _NO_ON_START else None
+    )
+    scheduler.run(_launch, cell, running_cell(), name, started)
+    leave_if_dead()
+    if started is not None:
+        started.get()
+    return cell
+
+
+def _enrolled(actor: A) -> Cell[A]:
+    if actor.actor_ref is None:
+        raise TypeError(f"{type(actor).__name__}.__init__ must call super().__init__()")
+    lifecycle.enrol(actor.actor_ref)
+    return actor.actor_ref
+
+
+def _launch(
+    cell: Cell[Any], parent: Cell[Any] | None, name: str | None, started: Future[None] | None
+) -> None:
+    try:
+        if parent is not None and parent._is_dead():
+            raise Exited(parent, parent._reason)
+        if name is not None:
+            names.register(name, cell)
+    except Exception as error:
+        lifecycle.die(cell, error)
+        raise
+    if parent is not None:
+        cell._parent = parent
+        cell._link(parent)
+        parent._link(cell)
+    if started is not None:
+        cell._head = lifecycle.Start(started)
+    _schedule(cell)
+
+
+def _schedule(cell: Cell[Any]) -> None:
+    if cell._backlog is None and cell.actor_class.on_start is _NO_ON_START:
+        cell._head = IDLE  # with no on_start and no mail, the first turn would do nothing
+        return
+    queue.append(cell)
+    if not passes.armed:
+        passes.arm()
+
+
+def _raise(error: BaseException) -> None:
+    raise error

@@ -1,0 +1,219 @@
+"""An actor's life: its start, the messages that the runtime handles for it, its cleanup and its death."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Final
+
+import gevent
+import msgspec
+import pykka
+from greenlet import GreenletExit, getcurrent
+
+from . import names
+from .errors import NORMAL, Exited, Ignore, Reason, StartFailed, Unhandled, is_clean
+from .future import Future, Request
+from .pykka_internals import PROXY_MESSAGES, StopMessage, handle_proxy_message, pykka_log, registered
+from .runqueue import CLOSED, special
+from .scheduler import log
+from .signals import Exit, announce_death
+
+if TYPE_CHECKING:
+    from .cell import Cell
+
+
+class Start(msgspec.Struct, frozen=True):
+    """An actor's first message. `started` is set if someone waits for `on_start`."""
+
+    started: Future[None] | None = None
+
+
+class Finish(msgspec.Struct, frozen=True):
+    """Clean up and end."""
+
+    reason: Reason
+
+
+class Invoke(msgspec.Struct, frozen=True):
+    """Call a function in the actor's turn, unseen by `on_receive`."""
+
+    function: Callable[..., object]
+    args: tuple[Any, ...] = ()
+
+
+class Dead(msgspec.Struct, frozen=True):
+    """A dead actor's head, which keeps the message that it died on for the crash report."""
+
+    last_message: Any = None
+
+
+ALIVE: Final = object()
+START: Final = Start()
+DEAD: Final = Dead()
+totals: Counter[str] = Counter()
+
+
+def enrol(cell: Cell[Any]) -> None:
+    if pykka_log.isEnabledFor(logging.DEBUG):
+        pykka.ActorRegistry.register(cell)
+        pykka_log.debug("Starting %s", cell)
+    else:
+        registered[cell] = None
+
+
+def _start(cell: Cell[Any], message: Start) -> None:
+    try:
+        cell._actor.on_start()
+    except BaseException as error:
+        if cell._backlog is CLOSED:
+            return
+        if message.started is None and not isinstance(error, Ignore):
+            _log_crash(cell, error)
+        die(cell, NORMAL if isinstance(error, Ignore) and message.started is None else error)
+    else:
+        if message.started is not None and not message.started.done():
+            cell._head = START
+            message.started.set()
+
+
+def _answer(cell: Cell[Any], request: Request) -> None:
+    message = request.message
+    request._answerer = None
+    if type(message) in special:
+        answer = special[type(message)](cell, message)
+    else:
+        answer = cell._actor.on_receive(message)
+    if cell._ties is None or request not in cell._ties:  # else it was deferred
+        request._settle((answer, None))
+
+
+def _exit_signal(cell: Cell[Any], signal: Exit) -> Any:
+    if signal.actor is not None and signal.actor is cell._parent:
+        return finish(cell, signal.reason)
+    return cell._actor.on_receive(signal)
+
+
+def failed(cell: Cell[Any], error: BaseException) -> None:
+    """A handler raised. Either the caller gets the error and the actor lives, or the actor crashes."""
+    if cell._backlog is CLOSED:
+        return
+    actor = cell._actor
+    request = cell._head if type(cell._head) is Request else None
+    if actor._survives(error, request is not None):
+        if request is None:
+            log.info("%s refused a message: %s", cell, error)
+        else:
+            if not isinstance(error, actor._harmless):
+                pykka_log.info("Exception returned from %s to caller:", cell, exc_info=error)
+            request.set_exception(error)
+    elif cell._parent is None and not isinstance(error, Exception | GreenletExit | gevent.Timeout):
+        pykka_log.debug("%r in %s. Stopping all actors.", error, cell)
+        finish(cell, NORMAL)
+        pykka.ActorRegistry.stop_all(block=False)
+    else:
+        _log_crash(cell, error)
+        _end(cell, error, lambda: actor.on_failure(type(error), error, error.__traceback__))
+
+
+def finish(cell: Cell[Any], reason: Reason) -> None:
+    """End in good order, in the actor's own turn."""
+    _end(cell, reason, cell._actor.on_stop)
+
+
+def _end(cell: Cell[Any], reason: Reason, pykka_hook: Callable[[], None]) -> None:
+    actor = cell._actor
+    _mark_stopped(cell, reason)
+    for hook in (pykka_hook, lambda: actor.terminate(cell._reason)):
+        try:
+            hook()
+        except BaseException as error:
+            if cell._backlog is not CLOSED:
+                _log_crash(cell, error)
+                cell._reason = error
+        if cell._backlog is CLOSED:
+            return
+    die(cell, cell._reason)
+
+
+def _mark_stopped(cell: Cell[Any], reason: Reason) -> None:
+    if cell._reason is ALIVE:
+        if pykka_log.isEnabledFor(logging.DEBUG):
+            pykka.ActorRegistry.unregister(cell)
+            pykka_log.debug("Stopped %s", cell)
+        else:
+            registered.pop(cell, None)
+    cell._reason = reason
+    if cell._lazy is not None and "stopped" in cell._lazy:
+        cell._lazy["stopped"].set()
+
+
+def die(cell: Cell[Any], reason: Reason) -> None:
+    """The one way out, for every kind of death. It runs no hook and never blocks."""
+    if cell._backlog is CLOSED:
+        return
+    head, backlog, runner = cell._head, cell._backlog, cell._runner
+    _mark_stopped(cell, reason)
+    cell._head = DEAD if is_clean(reason) else Dead(message_in(cell))
+    cell._backlog = CLOSED
+    totals["handled"] += cell._handled
+    totals["deaths"] += 1
+    if cell in names.names:
+        names.unregister(names.names[cell])
+    if runner is not None and runner.cell is cell and runner is not getcurrent():
+        runner.unwind()
+    started = head.started if type(head) is Start else None
+    if started is not None and cell._parent is not None:
+        # The starter hears of it through the exception, and must not also die of the link.
+        cell._parent._unlink(cell)
+        cell._unlink(cell._parent)
+    announce_death(cell, reason)
+    if started is not None:
+        started.set_exception(reason if isinstance(reason, Ignore) else StartFailed(cell, reason))
+    for mail in (head, *backlog) if backlog else (head,):
+        if type(mail) is Request:
+            _fail_request(cell, mail, reason)
+    cell._actor = cell._context = cell._parent = cell._runner = None  # type: ignore[assignment]
+
+
+def _fail_request(cell: Cell[Any], request: Request, reason: Reason) -> None:
+    if type(request.message) is StopMessage:
+        request.set(None)
+    elif request._answerer is not None:
+        request.set_exception(Unhandled(cell, reason, f"{cell} stopped before handling the message"))
+    elif request.is_ask and isinstance(reason, Exception):
+        request.set_exception(reason)
+    else:
+        request.set_exception(Exited(cell, reason))
+
+
+def message_in(cell: Cell[Any]) -> Any:
+    """The user's message that a cell has in hand or next in line, or that it died on."""
+    head = cell._head
+    if type(head) is Request:
+        return head.message
+    if type(head) is Dead:
+        return head.last_message
+    if type(head) is Invoke:
+        return head.args or None
+    return None if type(head) in (object, Start, Finish) else head
+
+
+def _log_crash(cell: Cell[Any], error: BaseException) -> None:
+    totals["crashes"] += 1
+    pykka_log.error("Unhandled exception in %s:", cell, exc_info=error)
+
+
+special.update(
+    {
+        Start: _start,
+        Request: _answer,
+        Exit: _exit_signal,
+        Finish: lambda cell, message: finish(cell, message.reason),
+        StopMessage: lambda cell, message: finish(cell, NORMAL),
+        Invoke: lambda cell, message: message.function(*message.args),
+        Dead: lambda cell, message: None,
+        **dict.fromkeys(PROXY_MESSAGES, lambda cell, message: handle_proxy_message(cell._actor, message)),
+    }
+)

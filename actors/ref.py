@@ -1,0 +1,145 @@
+"""What can be done with an actor, wherever it runs."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from .errors import SHUTDOWN, CallingSelf, Reason
+from .future import Future, Request
+from .pykka_internals import RefBase
+from .runqueue import leave_if_dead, running_cell
+from .scheduler import get_ident, scheduler
+
+A = TypeVar("A", covariant=True)
+CALL_TIMEOUT = 5.0
+
+
+class Address(msgspec.Struct, frozen=True, array_like=True):
+    """A ref as plain data. A node that starts again has a new incarnation, so old addresses stay dead."""
+
+    node: str
+    incarnation: int
+    id: int
+
+
+class Ref(RefBase, Generic[A]):
+    """A handle on an actor, usable from any thread. Only `call`, `ask` and `stop` wait."""
+
+    __slots__ = ("_links", "_ties")
+
+    is_local = True
+    _links: dict[Ref[Any], None] | None
+    # What must hear of the death, each with the function that tells it: monitors, timers, groups and so on.
+    _ties: dict[Any, Callable[[Reason], object]] | None
+
+    @property
+    def address(self) -> Address:
+        raise NotImplementedError
+
+    def send(self, message: Any) -> None:
+        """Post a message. If the actor is dead, or its mailbox full, the message is dropped."""
+        raise NotImplementedError
+
+    def request(self, message: Any) -> Future[Any]:
+        """Begin a `call`, and return the future of its answer."""
+        request = Request()
+        request.message = message
+        request._answerer = self
+        if get_ident() == scheduler.gate:
+            self._submit(request)
+        else:
+            scheduler.relay(self._submit, request)
+        return request
+
+    def call(self, message: Any, timeout: float | None = CALL_TIMEOUT) -> Any:
+        """Send a message and wait for the answer.
+
+        Raises `Exited` as soon as the actor is dead, `pykka.Timeout` after the timeout (the work goes on,
+        and its answer is dropped), or what the handler raised if the actor survives that.
+        """
+        if running_cell() is self:
+            raise CallingSelf(f"{self} called itself")
+        return self.request(message).get(timeout=timeout)
+
+    def ask(self, message: Any, *, block: bool = True, timeout: float | None = None) -> Any:
+        request = Request()
+        request.message, request._answerer, request.is_ask = message, self, True
+        self._on_scheduler(self._submit, request)
+        return request.get(timeout=timeout) if block else request
+
+    def shutdown(self, reason: Reason = SHUTDOWN) -> None:
+        """Ask the actor to clean up and end with this reason, once it has handled its earlier mail."""
+        self._on_scheduler(self._shut_down, reason)
+
+    def exit(self, reason: Reason) -> None:
+        """Send an exit signal. It ends the actor at once, unless that traps exits or the reason is `normal`."""
+        self._on_scheduler(self._exit, running_cell(), reason)
+        leave_if_dead()
+
+    def kill(self) -> None:
+        """End the actor at once, with reason `killed` and no cleanup, even if it traps exits."""
+        self._on_scheduler(self._kill)
+        leave_if_dead()
+
+    def ended(self) -> Future[Reason]:
+        """The future of the reason for which the actor ends."""
+        future: Future[Reason] = Future()
+        self._on_scheduler(self._tie, future, functools.partial(Future.set, future))
+        return future
+
+    @staticmethod
+    def _on_scheduler(function: Callable[..., object], *args: Any) -> None:
+        if get_ident() == scheduler.gate:
+            function(*args)
+        else:
+            scheduler.relay(function, *args)
+
+    # The rest runs on the scheduler's thread only.
+
+    def _tie(self, key: Any, tell: Callable[[Reason], object]) -> None:
+        """Call `tell` with the reason when the actor dies, or now if it is dead."""
+        if self._ties is None:
+            self._ties = {}
+        self._ties[key] = tell
+
+    def _untie(self, key: Any) -> None:
+        if self._ties is not None:
+            self._ties.pop(key, None)
+            if not self._ties:
+                self._ties = None
+
+    def _link(self, other: Ref[Any]) -> None:
+        if self._links is None:
+            self._links = {}
+        self._links[other] = None
+
+    def _unlink(self, other: Ref[Any]) -> None:
+        if self._links is not None:
+            self._links.pop(other, None)
+
+    def _is_dead(self) -> bool:
+        """Whether the death has been announced. `is_alive` turns false earlier, before the cleanup."""
+        raise NotImplementedError
+
+    def _push(self, message: Any) -> None:
+        """Deliver a signal or a timer's message, which no mailbox limit turns away."""
+        raise NotImplementedError
+
+    def _submit(self, request: Request) -> None:
+        raise NotImplementedError
+
+    def _shut_down(self, reason: Reason) -> None:
+        raise NotImplementedError
+
+    def _exit(self, sender: Ref[Any] | None, reason: Reason) -> None:
+        raise NotImplementedError
+
+    def _kill(self) -> None:
+        raise NotImplementedError
+
+    def _link_broke(self, other: Ref[Any], reason: Reason) -> None:
+        self._exit(other, reason)

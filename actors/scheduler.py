@@ -1,0 +1,163 @@
+"""The scheduler's thread: one gevent hub per process, started on first use.
+
+All of the runtime's state belongs to that thread. Other threads hand it work with `post` or `run`.
+"""
+
+import logging
+import os
+import sys
+import traceback
+from collections import deque
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import gevent
+from gevent import monkey
+
+T = TypeVar("T")
+log = logging.getLogger("parlour.actors")
+logging.getLogger("parlour").addHandler(logging.NullHandler())
+
+# The originals, because in a monkey-patched program the usual names mean greenlets.
+get_ident: Callable[[], int] = monkey.get_original("_thread", "get_ident")
+allocate_lock: Callable[[], Any] = monkey.get_original("_thread", "allocate_lock")
+start_thread: Callable[..., int] = monkey.get_original("_thread", "start_new_thread")
+real_sleep: Callable[[float], None] = monkey.get_original("time", "sleep")
+
+STALL_SECONDS = 1.0
+_STALL_CHECKS = 4
+
+
+class Scheduler:
+    __slots__ = ("_doorbell", "_forked", "_posts", "_rung", "_starting", "gate", "hub", "thread")
+
+    def __init__(self) -> None:
+        self.hub: Any = None
+        self.thread: int | None = None
+        # The thread that may send directly. It is None while a killed handler unwinds, which mutes
+        # that handler without a second test in `send`.
+        self.gate: int | None = None
+        self._posts: deque[tuple[Callable[..., object], tuple[Any, ...]]] = deque()
+        self._doorbell: Any = None
+        self._rung = False
+        self._starting = allocate_lock()
+        self._forked = False
+
+    def is_current(self) -> bool:
+        return get_ident() == self.thread
+
+    def has_posts(self) -> bool:
+        return bool(self._posts)
+
+    def post(self, function: Callable[..., object], *args: Any) -> None:
+        """Have the hub call a function that does not block. Posts from one thread keep their order."""
+        if self._doorbell is None:
+            self._start()
+        self._posts.append((function, args))
+        if not self._rung:
+            self._rung = True
+            self._doorbell.send()
+
+    def relay(self, function: Callable[..., object], *args: Any) -> None:
+        """Post for a caller that found the gate shut: another thread's work goes on, a muted actor's not."""
+        if get_ident() != self.thread:
+            self.post(function, *args)
+
+    def run(self, function: Callable[..., T], *args: Any) -> T:
+        """Call a function that does not block on the scheduler's thread, and wait for its outcome."""
+        if get_ident() == self.thread:
+            return function(*args)
+        finished = allocate_lock()
+        finished.acquire()
+        outcome: list[Outcome] = []
+
+        def call() -> None:
+            outcome.append(capture(function, *args))
+            finished.release()
+
+        self.post(call)
+        finished.acquire()
+        return unwrap(outcome.pop())  # type: ignore[no-any-return]
+
+    def _start(self) -> None:
+        if self._forked:
+            raise RuntimeError(
+                "a forked child has no scheduler: start processes with 'spawn', or with Worker"
+            )
+        with self._starting:
+            if self._doorbell is None:
+                ready = allocate_lock()
+                ready.acquire()
+                start_thread(self._serve, (ready,))
+                ready.acquire()
+                start_thread(self._watch, ())
+
+    def _serve(self, ready: Any) -> None:
+        self.hub = gevent.get_hub()
+        self.hub.print_exception = _log_stray_error
+        self.thread = self.gate = get_ident()
+        doorbell = self.hub.loop.async_()
+        doorbell.start(self._take_posts)
+        self._doorbell = doorbell
+        ready.release()
+        while True:
+            try:
+                self.hub.switch()
+            except BaseException as error:
+                # gevent passes a greenlet's SystemExit to the thread's main greenlet, which is this one.
+                log.error("Ignored %r from a greenlet on the scheduler", error)
+
+    def _take_posts(self) -> None:
+        self._rung = False
+        # Only what is here now, so that a busy thread cannot keep the hub from its sockets.
+        for _ in range(len(self._posts)):
+            function, args = self._posts.popleft()
+            try:
+                function(*args)
+            except Exception:
+                log.exception("Error in %r on the scheduler", function)
+
+    def _watch(self) -> None:
+        """Log the stack of whatever holds the scheduler for too long."""
+        while True:
+            answered: list[None] = []
+            self.post(answered.append, None)
+            checks = 0
+            # Counting checks, not seconds, keeps a paused process from looking stalled when it wakes.
+            while checks == 0 or not answered:
+                real_sleep(STALL_SECONDS / _STALL_CHECKS)
+                checks += 1
+                if checks == _STALL_CHECKS and not answered:
+                    stack = "".join(traceback.format_stack(sys._current_frames()[self.thread or 0]))
+                    log.warning("The scheduler has been held for over %g s, at:\n%s", STALL_SECONDS, stack)
+
+    def _disown(self) -> None:
+        self._forked = self._doorbell is not None
+        self._doorbell = self.thread = self.gate = None
+
+
+Outcome = tuple[Any, BaseException | None]
+
+
+def capture(function: Callable[..., Any], *args: Any) -> Outcome:
+    """Call a function, and return its value or its error so that either can cross threads."""
+    try:
+        return function(*args), None
+    except BaseException as error:
+        return None, error
+
+
+def unwrap(outcome: Outcome) -> Any:
+    value, error = outcome
+    if error is not None:
+        raise error
+    return value
+
+
+def _log_stray_error(context: object, kind: type[BaseException], error: BaseException, trace: Any) -> None:
+    log.error("Unhandled exception in %s", context, exc_info=(kind, error, trace))
+
+
+scheduler = Scheduler()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=scheduler._disown)

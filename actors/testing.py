@@ -1,0 +1,101 @@
+"""Aids for tests, yours and ours: a manual clock, waiting until all is quiet, and a probe actor."""
+
+import queue
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
+
+from .actor import Actor
+from .clock import clock, now
+from .inspection import cells, settle
+from .lifecycle import Invoke
+from .ref import Ref
+from .scheduler import scheduler
+
+__all__ = ["ManualClock", "Probe", "kill_all", "wait_until_idle"]
+
+T = TypeVar("T")
+PATIENCE = 30.0  # real seconds
+
+
+def wait_until_idle(timeout: float = PATIENCE) -> None:
+    """Wait until no actor can run and no offloaded work is under way. Data still in a socket is not seen."""
+    if scheduler.is_current():
+        raise RuntimeError("an actor cannot wait until actors are idle")
+    if not settle(timeout):
+        raise TimeoutError(f"actors were still busy after {timeout} s")
+
+
+def kill_all() -> None:
+    """Kill every actor in one step, so that none is restarted. For the end of a test."""
+
+    def kill() -> None:
+        while live := cells():
+            for cell in live:
+                cell._kill()
+
+    if scheduler.thread is not None:
+        scheduler.run(kill)
+
+
+class ManualClock:
+    """Within `with ManualClock() as clock:` the actors' time stands still, except for `advance`."""
+
+    def __enter__(self) -> Self:
+        scheduler.run(clock.freeze)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        scheduler.run(clock.thaw)
+
+    def advance(self, seconds: float) -> None:
+        """Move time on, stopping at each deadline on the way until the actors have dealt with it."""
+        if clock.frozen is None:
+            raise RuntimeError("use the clock in a `with` block")
+        if not seconds >= 0:
+            raise ValueError(f"time cannot advance by {seconds} seconds")
+        goal = now() + seconds
+
+        def step() -> bool:
+            deadline = clock.next_deadline()
+            is_due = deadline <= goal + 1e-7  # 0.1 + 0.2 must reach a deadline at 0.3
+            clock.frozen = max(now(), deadline if is_due else goal)
+            clock.ring_due()
+            return is_due
+
+        wait_until_idle()
+        while scheduler.run(step):
+            wait_until_idle()
+
+
+class Probe:
+    """An actor that keeps its mail for a test to read, and runs functions for it: `probe.run(monitor, ref)`."""
+
+    def __init__(self, *, trap_exits: bool = False) -> None:
+        self._mail: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self.ref: Ref[Any] = _Recorder.start(self._mail.put, trap_exits)
+
+    def receive(self, timeout: float = PATIENCE) -> Any:
+        """The next message, waiting for it in real time."""
+        try:
+            return self._mail.get(timeout=timeout)
+        except queue.Empty:
+            raise TimeoutError(f"the probe got no message in {timeout} s") from None
+
+    def drain(self) -> list[Any]:
+        """Wait until all is idle, and take every message that has come."""
+        wait_until_idle()
+        return [self._mail.get() for _ in range(self._mail.qsize())]
+
+    def run(self, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
+        """Call a function inside the actor, and return or raise what it does."""
+        return self.ref.call(Invoke(lambda: function(*args, **kwargs)), PATIENCE)  # type: ignore[no-any-return]
+
+
+class _Recorder(Actor):
+    def __init__(self, keep: Callable[[Any], None], trap_exits: bool) -> None:
+        super().__init__()
+        self._keep = keep
+        self.trap_exits = trap_exits
+
+    def on_receive(self, message: Any) -> None:
+        self._keep(message)

@@ -1,0 +1,316 @@
+"""Keyed actors, started on demand, each with one owner and a restart budget of its own."""
+
+import contextvars
+import functools
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
+
+import msgspec
+import pykka
+
+from ..actors import (
+    NOCONNECTION,
+    NOPROC,
+    SHUTDOWN,
+    Actor,
+    Down,
+    Exited,
+    Future,
+    Ignore,
+    Lease,
+    Message,
+    Reason,
+    Ref,
+    StartFailed,
+    StoreError,
+    Unhandled,
+    actor_statistics,
+    call,
+    is_clean,
+    join,
+    monitor,
+    now,
+    send_after,
+    sleep,
+    storage,
+    whereis,
+)
+from .base import BaseSupervisor
+from .child import Budget, Child, Slot, log, report, stop_together
+from .errors import GaveUp
+from .placement import NODE_LOSSES, Current
+
+PLACEMENT_SECONDS = 15.0  # longer than a dead node's leases last
+RETRY_SECONDS = 0.2
+ROUTE_ATTEMPTS = 10
+
+
+class Locate(Message, frozen=True, tag="parlour.locate"):
+    key: str
+    only_here: bool = False  # from another node, which believes us the owner: do not ask further
+
+
+class Sweep(Message, frozen=True, tag="parlour.sweep"):
+    """Start the wanted keys."""
+
+
+class Route(msgspec.Struct, eq=False):
+    """A message for a key's actor; with `_LOCATE`, a wish for the actor's ref."""
+
+    key: str
+    message: Any
+    answer: Future[Any] | None = None
+    attempts: int = 0
+
+
+class _Placed(msgspec.Struct, frozen=True):
+    key: str
+    outcome: Lease | Ref[Any] | Exception
+
+
+class _Forget(msgspec.Struct, frozen=True):
+    key: str
+
+
+_LOCATE = object()
+
+
+class Entry(Slot):
+    """A key that is running here or elsewhere, is being placed, or has been given up."""
+
+    __slots__ = ("budget", "gave_up", "lease", "routes")
+
+    def __init__(self, child: Child) -> None:
+        super().__init__(child)
+        self.budget: Budget | None = None
+        self.lease: Lease | None = None
+        self.gave_up = False
+        self.routes: dict[Route, None] = {}  # unanswered, oldest first
+
+
+class Directory(BaseSupervisor):
+    """Starts `actor_class(key, *args)` when a key is first wanted, and forgets it when it ends cleanly.
+
+    One that crashes is restarted. Past its budget it alone is given up, and for `period` seconds its key
+    answers `GaveUp`. Start a directory under a name, the same on every node. `wanted` lists the keys to
+    start unasked, at the start and whenever a node is lost.
+    """
+
+    def __init__(
+        self,
+        actor_class: type[Actor],
+        *args: Any,
+        max_restarts: int = 5,
+        period: float = 10.0,
+        shutdown: float | None = None,
+        wanted: Callable[[], Iterable[str]] | None = None,
+    ) -> None:
+        super().__init__(max_restarts, period)
+        self._template = Child("", actor_class, args, restart="transient", shutdown=shutdown)
+        self._wanted = wanted
+        self._entries: dict[str, Entry] = {}
+        self._elsewhere: dict[object, Entry] = {}  # by the monitor on another node's actor
+
+    def on_start(self) -> None:
+        self._name = actor_statistics(self.actor_ref).name
+        if self._wanted is not None:
+            join(NODE_LOSSES, self.actor_ref)
+            self.actor_ref.send(Sweep())
+        self.own(self._release_all)
+
+    def on_receive(self, message: Any) -> Any:
+        match message:
+            case Route():
+                message.answer = self.defer()
+                self._accept(message)
+            case Locate(key, only_here):
+                entry = self._entries.get(key)
+                if only_here and entry is not None and entry.actor is not None and not entry.actor.is_local:
+                    return None
+                self._accept(Route(key, _LOCATE, self.defer()))
+            case _Placed(key, outcome):
+                self._placed(self._entries[key], outcome)
+            case Down():
+                entry = self._elsewhere.pop(message.monitor)
+                entry.actor = None
+                self._finished(entry)
+            case _Forget(key):
+                self._finished(self._entries[key])
+            case Sweep():
+                self.spawn(self._sweep)
+            case _:
+                return super().on_receive(message)
+        return None
+
+    def terminate(self, reason: Reason) -> None:
+        stop_together(self._slots(), self._label)
+
+    def _slots(self) -> Collection[Slot]:
+        return self._running.values()
+
+    def _accept(self, route: Route) -> None:
+        entry = self._entries.get(route.key)
+        if entry is None:
+            args = (route.key, *self._template.args)
+            entry = self._entries[route.key] = Entry(
+                msgspec.structs.replace(self._template, id=route.key, args=args)
+            )
+            entry.routes[route] = None
+            self._place(entry)
+            return
+        entry.routes[route] = None
+        if entry.gave_up:
+            self._fail(entry, GaveUp(f"{route.key} keeps crashing, and has been given up"))
+        elif entry.actor is not None:
+            self._forward(entry, route, entry.actor)
+
+    def _forward(self, entry: Entry, route: Route, actor: Ref[Any]) -> None:
+        """A route that the actor never sees stays listed, and goes to its successor in the same order."""
+        answer = route.answer
+        assert answer is not None
+        route.attempts += 1
+        if route.attempts > ROUTE_ATTEMPTS:
+            del entry.routes[route]
+            answer.set_exception(Unhandled(f"the actor for {route.key}", NOPROC))
+        elif route.message is not _LOCATE:
+
+            def answered(future: Future[Any]) -> None:
+                if not isinstance(future.exception(), Unhandled):
+                    entry.routes.pop(route, None)
+                    future.pipe(answer)
+
+            actor.request(route.message).add_done_callback(answered)
+        elif actor.is_alive():
+            del entry.routes[route]
+            answer.set(actor)
+
+    def _fail(self, entry: Entry, error: Exception) -> None:
+        routes, entry.routes = entry.routes, {}
+        for route in routes:
+            assert route.answer is not None
+            route.answer.set_exception(error)
+
+    def _place(self, entry: Entry) -> None:
+        if Current.placement is None or entry.lease is not None:
+            self._launch(entry)
+        else:
+            self.spawn(self._find_owner, entry.child.id)
+
+    def _find_owner(self, key: str) -> None:
+        """In a greenlet, so that one key's wait holds up no other."""
+        assert Current.placement is not None
+        deadline = now() + PLACEMENT_SECONDS
+        outcome: Lease | Ref[Any] | Exception | None = None
+        while outcome is None:
+            try:
+                owner = Current.placement.claim(f"{self._name}/{key}", functools.partial(self._lost, key))
+                if isinstance(owner, str):
+                    outcome = call(f"{self._name}@{owner}", Locate(key, only_here=True), 2.0)
+                    if outcome is None:
+                        raise Unhandled(f"the actor for {key}", NOCONNECTION)
+                else:
+                    outcome = owner
+            except GaveUp as error:
+                outcome = error
+            except (Exited, pykka.Timeout, StoreError) as error:
+                if now() >= deadline:
+                    outcome = Unhandled(key, NOCONNECTION, f"{key} could not be placed on any node: {error}")
+                else:
+                    sleep(RETRY_SECONDS)
+        self.actor_ref.send(_Placed(key, outcome))
+
+    def _placed(self, entry: Entry, outcome: Lease | Ref[Any] | Exception) -> None:
+        if isinstance(outcome, Exception):
+            self._fail(entry, outcome)
+            self._finished(entry)
+        elif isinstance(outcome, Lease):
+            entry.lease = outcome
+            self._launch(entry)
+        else:
+            entry.actor = outcome
+            self._elsewhere[monitor(outcome)] = entry
+            self._forward_all(entry, outcome)
+
+    def _launch(self, entry: Entry) -> None:
+        context = contextvars.copy_context()
+        context.run(storage.lease.set, entry.lease)
+        try:
+            # No wait for on_start: one key's slow start must not hold up the others.
+            actor = context.run(entry.start, wait=False)
+        except Ignore:
+            self._fail(entry, Unhandled(f"the actor for {entry.child.id}", NOPROC))
+            self._finished(entry)
+        except StartFailed as error:
+            self._child_ended(entry, None, error)
+        else:
+            self._running[actor] = entry
+            self._forward_all(entry, actor)
+
+    def _forward_all(self, entry: Entry, actor: Ref[Any]) -> None:
+        for route in list(entry.routes):
+            self._forward(entry, route, actor)
+
+    def _child_ended(self, slot: Slot, actor: Ref[Any] | None, reason: Reason) -> None:
+        entry = self._entries[slot.child.id]
+        if is_clean(reason):
+            self._finished(entry)
+            return
+        entry.budget = entry.budget or Budget(self._budget.max_restarts, self._budget.period)
+        if entry.budget.spend():
+            report(self._label, entry, actor, reason, "a restart is due")
+            entry.restarts += 1
+            self._launch(entry)
+        else:
+            report(self._label, entry, actor, reason, "it is over its budget, and is given up")
+            entry.gave_up = True
+            self._fail(entry, GaveUp(f"{entry.child.id} keeps crashing, and has been given up"))
+            send_after(self._budget.period, self.actor_ref, _Forget(entry.child.id))
+
+    def _finished(self, slot: Slot) -> None:
+        entry = self._entries[slot.child.id]
+        self._give_back(entry)
+        if entry.routes:
+            self._place(entry)
+        else:
+            del self._entries[entry.child.id]
+
+    def _lost(self, key: str) -> None:
+        """Another node has the lease now. Ours dies before it can act again on what it remembers."""
+        entry = self._entries.get(key)
+        if entry is not None and entry.lease is not None and entry.actor is not None:
+            log.warning("%s: %r has moved to another node", self._label, key)
+            entry.actor.exit((SHUTDOWN, NOCONNECTION))
+            entry.actor.shutdown((SHUTDOWN, NOCONNECTION))  # for one that traps exits
+
+    def _give_back(self, entry: Entry) -> None:
+        if entry.lease is not None and Current.placement is not None:
+            Current.placement.release(entry.lease)
+        entry.lease = None
+
+    def _release_all(self) -> None:
+        for entry in self._entries.values():
+            self._give_back(entry)
+
+    def _sweep(self) -> None:
+        assert self._wanted is not None
+        try:
+            for key in self._wanted():
+                self.actor_ref.send(Locate(key))
+        except StoreError as error:
+            log.warning("%s cannot list its keys, and will try again. %s", self._label, error)
+            send_after(5, self.actor_ref, Sweep())
+
+
+def locate(directory: Ref[Any] | str, key: str, timeout: float | None = None) -> Ref[Any]:
+    """The actor for a key, wherever it runs; it is started if need be. Raises `GaveUp` or `Exited`."""
+    return call(directory, Locate(key), timeout)  # type: ignore[no-any-return]
+
+
+def route(directory: Ref[Any] | str, key: str, message: Any) -> Future[Any]:
+    """Begin a call to the actor for a key. Routes keep their order, and outlast an actor that unloads."""
+    ref = whereis(directory) if isinstance(directory, str) else directory
+    if ref is not None:
+        return ref.request(Route(key, message))
+    failed: Future[Any] = Future()
+    failed.set_exception(Unhandled(f"the actor named {directory!r}", NOPROC))
+    return failed

@@ -1,0 +1,28 @@
+import pytest
+
+from parlour.actors import Storage, sqlite_store, start_actor
+from parlour.actors.testing import ManualClock, Probe, kill_all
+
+
+@pytest.fixture(autouse=True)
+def no_actor_outlives_its_test():
+    yield
+    kill_all()
+
+
+@pytest.fixture
+def clock():
+    with ManualClock() as manual:
+        yield manual
+        kill_all()
+
+
+@pytest.fixture
+def probe():
+    return Probe()
+
+
+@pytest.fixture
+def store(tmp_path):
+    """A running Storage on a fresh SQLite file."""
+    return start_actor(Storage, [sqlite_store(tmp_path / "parlour.db")], name="store")
