@@ -27,7 +27,7 @@ class Bridge(Server):
         self._loop: asyncio.AbstractEventLoop
         self._group: asyncio.TaskGroup
         self._requests: asyncio.Queue[tuple[Any, Future[Any]]] = asyncio.Queue()
-        self._unanswered: dict[int, Future[Any]] = {}
+        self._answering = 0
         self._ready = asyncio.Event()
         self._stopping = asyncio.Event()
         self._ended: Future[BaseException | None] = Future()
@@ -58,9 +58,7 @@ class Bridge(Server):
         self.spawn(self._watch)
 
     def on_receive(self, message: Any) -> None:
-        reply = self.defer()
-        self._unanswered[id(reply)] = reply
-        self._soon(self._requests.put_nowait, (message, reply))
+        self._soon(self._requests.put_nowait, (message, self.defer()))
 
     def terminate(self, reason: Any) -> None:
         # Waited for, so that a restarted bridge does not meet the old one's connection.
@@ -69,7 +67,7 @@ class Bridge(Server):
             self._ended.get(timeout=CLOSING_SECONDS)
 
     def describe_state(self) -> str:
-        return f"{'ready' if self._ready.is_set() else 'connecting'}, {len(self._unanswered)} unanswered"
+        return f"answering {self._answering}" if self._ready.is_set() else "connecting"
 
     def _watch(self) -> None:
         if failure := self._ended.get():
@@ -77,11 +75,6 @@ class Bridge(Server):
 
     def _cancel(self) -> None:
         self._soon(self._stopping.set)
-        while self._unanswered:
-            with contextlib.suppress(KeyError):  # The loop's thread took the last one meanwhile.
-                _, reply = self._unanswered.popitem()
-                if not reply.done():
-                    reply.set_exception(Exited(type(self).__name__, "its connection closed"))
 
     def _soon(self, function: Any, *args: Any) -> None:
         with contextlib.suppress(RuntimeError):  # The loop has closed, and the actor is about to learn it.
@@ -123,25 +116,17 @@ class Bridge(Server):
             self.background(self._answer(*await self._requests.get()))
 
     async def _answer(self, message: Any, reply: Future[Any]) -> None:
-        value = None
-        failure: Exception | None = None
+        self._answering += 1
         try:
-            value = await self.answer(message)
+            reply.set(await self.answer(message))
         except Refused as refusal:
-            failure = refusal
-        except asyncio.CancelledError as error:
-            task = asyncio.current_task()
-            if task and task.cancelling():
-                raise
-            failure = Exited(type(self).__name__, error)
+            reply.set_exception(refusal)
+        except asyncio.CancelledError:
+            reply.set_exception(Exited(type(self).__name__, "the answer was cancelled"))
+            raise
         except Exception as error:
-            logger.warning(
-                "%s could not answer %s", type(self).__name__, type(message).__name__, exc_info=True
-            )
-            failure = error
-        # Whoever takes the future out settles it, so the two threads never both do.
-        if self._unanswered.pop(id(reply), None) is not None and not reply.done():
-            if failure is None:
-                reply.set(value)
-            else:
-                reply.set_exception(failure)
+            name = type(self).__name__
+            logger.warning("%s could not answer %s", name, type(message).__name__, exc_info=True)
+            reply.set_exception(error)
+        finally:
+            self._answering -= 1
