@@ -37,6 +37,7 @@ from .errors import (
     NoRow,
     Reason,
     Refused,
+    RemoteError,
     StartFailed,
     StoreError,
     StoreUnavailable,
@@ -91,6 +92,7 @@ __all__ = [
     "Reenter",
     "Ref",
     "Refused",
+    "RemoteError",
     "Reply",
     "Result",
     "Row",
@@ -143,7 +145,7 @@ atexit.register(finish_work)
 
 
 def sqlite_store(path: Path | str) -> Store:
-    """The default store: an SQLite file, made with its folder on first use. Several processes may share it."""
+    """The default store: an SQLite file, made with its folder on first use. Processes may share it."""
     from .sqlite import SqliteStore
 
     return SqliteStore(path)

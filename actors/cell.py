@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-import secrets
+import os
 import threading
 import uuid
 import weakref
@@ -33,8 +33,8 @@ class Identity:
     """This process's part of an address, and the actors whose address has been asked for."""
 
     def __init__(self) -> None:
-        self.node = "local"
-        self.incarnation = secrets.randbits(48)
+        self.incarnation = int.from_bytes(os.urandom(6))
+        self.node = f"node-{self.incarnation:012x}"
         self.ids = itertools.count(1)
         self.cells: weakref.WeakValueDictionary[int, Cell[Any]] = weakref.WeakValueDictionary()
 

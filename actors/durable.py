@@ -60,7 +60,7 @@ class DurableMachine(Machine):
         return None
 
     def lane(self, effect: Any) -> str:
-        """Hook: effects in one lane are performed in order, one at a time. Lanes do not wait for each other."""
+        """Hook: effects in a lane are performed in order, one at a time. No lane waits for another."""
         return ""
 
     def perform(self, effect_id: str, effect: Any) -> Any:  # type: ignore[override]
@@ -76,7 +76,7 @@ class DurableMachine(Machine):
         return False
 
     def migrate(self, format: int, data: dict[str, Any]) -> dict[str, Any]:
-        """Hook: turn a stored record (plain JSON, with "state", "timers" and "outbox") into the next format."""
+        """Hook: bring a record (plain JSON, with "state", "timers" and "outbox") to the next format."""
         raise StoreError(
             f"{self._stored_key} has format {format}, which {type(self).__name__} cannot migrate."
         )
@@ -144,21 +144,22 @@ class DurableMachine(Machine):
     def _base(self) -> Journal[Any, Any, Any] | None:
         """The journal less the cause of the event in hand; None if another process has dealt with that."""
         assert self._journal is not None
-        stored, (kind, which) = self._journal, self._cause or ("", None)
+        stored = self._journal
+        if self._cause is None:
+            return stored
+        kind, which = self._cause
         if kind == "timer":
             name, deadline = which
             if name not in stored.timers or stored.timers[name].at != deadline:
                 return None
             return replace(stored, timers={n: d for n, d in stored.timers.items() if n != name})
-        if kind == "effect":
-            outbox = tuple(pending for pending in stored.outbox if pending.number not in which)
-            return replace(stored, outbox=outbox) if len(outbox) < len(stored.outbox) else None
-        return stored
+        outbox = tuple(pending for pending in stored.outbox if pending.number not in which)
+        return replace(stored, outbox=outbox) if len(outbox) < len(stored.outbox) else None
 
     def _draft(
         self, before: Journal[Any, Any, Any], event: Any
     ) -> tuple[Journal[Any, Any, Any], list[Result], list[Any]]:
-        """The journal after an event and those it inserts, the results, and the effects that are not stored."""
+        """The journal after an event and those it inserts, the results, and the effects not stored."""
         state, timers, outbox, count = before.state, dict(before.timers), list(before.outbox), before.effects
         results: list[Result] = []
         immediate: list[Any] = []

@@ -46,6 +46,7 @@ class Exited(pykka.ActorDeadError):
 
     def __init__(self, who: object, reason: Reason, text: str | None = None) -> None:
         super().__init__(text or f"{who} exited: {describe_reason(reason)}")
+        self.actor = who
         self.__cause__ = reason if isinstance(reason, BaseException) else None
         self.reason = reason
 
@@ -73,6 +74,10 @@ class NameTaken(Exception):
         super().__init__(f"the name {name!r} is held by {holder}")
         self.name = name
         self.holder = holder
+
+
+class RemoteError(Exception):
+    """Stands for an exception in another process whose class is neither built in nor the library's."""
 
 
 class CallingSelf(Exception):

@@ -54,7 +54,7 @@ class Future(pykka.Future[T]):
         value, error = self._outcome
         if error is not None:
             raise error
-        return value  # type: ignore[no-any-return]
+        return value
 
     def set(self, value: T | None = None) -> None:
         """Set the value, from any thread. Raises `queue.Full` the second time."""
@@ -76,7 +76,7 @@ class Future(pykka.Future[T]):
             callback(self)
 
     def add_done_callback(self, callback: Callable[[Self], object]) -> None:
-        """Call back, on the thread that settles the future, or at once if it is settled. Do not block there."""
+        """Call back on the thread that settles the future, or now if it is settled. Do not block."""
         with _lock:
             if self._outcome is None and self._hook is None:
                 if self._callbacks is None:
@@ -196,4 +196,4 @@ def as_exception(exc_info: Any) -> BaseException:
     kind, error, trace = exc_info or sys.exc_info()
     if kind is None:
         raise ValueError("no exception was given, and none is being handled")
-    return (kind() if error is None else error).with_traceback(trace)  # type: ignore[no-any-return]
+    return (kind() if error is None else error).with_traceback(trace)

@@ -61,7 +61,7 @@ def _statistics() -> Statistics:
 
 
 def actor_statistics(actor: Ref[Any]) -> ActorStatistics:
-    """A snapshot of an actor in this process, dead or alive. It sends no message, so it works on a busy one."""
+    """A snapshot of an actor in this process, dead or alive. It needs no turn of the actor."""
     if not isinstance(actor, Cell):
         raise TypeError(f"{actor} is in another process")
     return scheduler.run(_actor_statistics, actor)

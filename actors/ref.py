@@ -76,7 +76,7 @@ class Ref(RefBase, Generic[A]):
         self._on_scheduler(self._shut_down, reason)
 
     def exit(self, reason: Reason) -> None:
-        """Send an exit signal. It ends the actor at once, unless that traps exits or the reason is `normal`."""
+        """Send an exit signal. Unless it is trapped, or `normal`, it ends the actor at once."""
         self._on_scheduler(self._exit, running_cell(), reason)
         leave_if_dead()
 

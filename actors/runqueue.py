@@ -121,7 +121,7 @@ class Runner(greenlet):
         if queue and not passes.armed:
             passes.arm()
         killer, self.killer = self.killer, None
-        return scheduler.hub if killer is None else killer  # type: ignore[no-any-return]
+        return scheduler.hub if killer is None else killer
 
     def block(self, wait: Wait, timeout: float | None) -> None:
         """Suspend the running handler until the wait is woken or the time is up."""

@@ -60,7 +60,7 @@ def current_actor(verb: str = "current_actor") -> Cell[Any]:
 
 
 def monitor(target: Ref[Any] | str) -> Monitor:
-    """Get a `Down` when this actor, or the name's present holder, dies; at once, with `noproc`, if it is dead."""
+    """Get a `Down` when this actor, or the name's present holder, dies; `noproc` if it is dead."""
     watcher = current_actor("monitor")
     ref = whereis(target) if isinstance(target, str) else target
     watch = Monitor(watcher, ref)

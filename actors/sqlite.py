@@ -119,7 +119,8 @@ class SqliteStore(Store):
         return version
 
     def keys(self, prefix: str, active: bool) -> list[str]:
-        query = f"SELECT key FROM records WHERE key >= ? AND key < ? {'AND active' if active else ''} ORDER BY key"
+        only = "AND active" if active else ""
+        query = f"SELECT key FROM records WHERE key >= ? AND key < ? {only} ORDER BY key"
         with self._explained():
             return [key for (key,) in self._db.execute(query, (prefix, prefix + "\U0010ffff"))]
 

@@ -68,7 +68,7 @@ class ManualClock:
 
 
 class Probe:
-    """An actor that keeps its mail for a test to read, and runs functions for it: `probe.run(monitor, ref)`."""
+    """An actor that keeps its mail for a test, and runs functions for it: `probe.run(monitor, ref)`."""
 
     def __init__(self, *, trap_exits: bool = False) -> None:
         self._mail: queue.SimpleQueue[Any] = queue.SimpleQueue()

@@ -175,7 +175,8 @@ class Directory(BaseSupervisor):
         elif route.message is not _LOCATE:
 
             def answered(future: Future[Any]) -> None:
-                if not isinstance(future.exception(), Unhandled):
+                error = future.exception()
+                if not (isinstance(error, Unhandled) and error.actor is actor):
                     entry.routes.pop(route, None)
                     future.pipe(answer)
 
