@@ -49,14 +49,14 @@ def run(
         view = stack.enter_context(observers(service, node, folder, metrics_host, metrics_port, stopping))
         everything = [*store_children(folder, redis, node), *children]
         root = stack.enter_context(_tree(everything, max_restarts=max_restarts, period=period))
-        view.show(root)
+        view.root = root
         for line in (*banner, *view.banner):
             print(line, flush=True)
         stopping.wait(root, drain)
 
 
 @contextmanager
-def local_tree(children: Sequence[Child], data_dir: Path | None) -> Iterator[Ref]:
+def local_tree(children: Sequence[Child], data_dir: Path | None) -> Iterator[Ref[Any]]:
     """The store and `children` under a one_for_one root, for as long as the block lasts.
 
     Signals are left alone and only errors are logged. A failure of the store becomes a `SetupError`.
@@ -69,12 +69,13 @@ def local_tree(children: Sequence[Child], data_dir: Path | None) -> Iterator[Ref
 
 
 @contextmanager
-def _tree(children: Sequence[Child], **budget: Any) -> Iterator[Ref]:
+def _tree(children: Sequence[Child], **budget: Any) -> Iterator[Ref[Any]]:
     root = Supervisor.start_link(children, strategy="one_for_one", **budget)
     try:
         yield root
     finally:
-        root.stop()
+        root.shutdown()
+        root.ended().get()
 
 
 @contextmanager

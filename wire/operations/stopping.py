@@ -9,12 +9,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Self
 
-from ...actors import Actor, Down, Ref, monitor
+from ...actors import Ref
 from ..errors import SetupError
 
 log = logging.getLogger(__name__)
 
-_DRAINED = "drained"
+_DRAINED, _ROOT_ENDED = "drained", "root ended"
 _Cause = signal.Signals | SetupError | str
 # Its put() is safe in a signal handler, and never blocks the scheduler.
 _causes: queue.SimpleQueue[_Cause] = queue.SimpleQueue()
@@ -28,19 +28,6 @@ def abort(error: SetupError) -> None:
     _causes.put(error)
 
 
-class _Sentry(Actor):
-    def __init__(self, root: Ref) -> None:
-        super().__init__()
-        self._root = root
-
-    def on_start(self) -> None:
-        monitor(self._root)
-
-    def on_receive(self, message: Any) -> None:
-        if isinstance(message, Down):
-            abort(SetupError("The service kept crashing, and gave up. The log above has the cause."))
-
-
 class Stopping:
     """Holds SIGINT and SIGTERM while its block lasts, so that one during the start is not lost."""
 
@@ -49,27 +36,26 @@ class Stopping:
         self._signals = 0
 
     def __enter__(self) -> Self:
+        while not _causes.empty():
+            _causes.get()
         self._before = {kind: signal.signal(kind, self._note) for kind in (signal.SIGINT, signal.SIGTERM)}
         return self
 
     def __exit__(self, *exception: object) -> None:
         for kind, handler in self._before.items():
             signal.signal(kind, handler)
-        while not _causes.empty():
-            _causes.get()
 
-    def wait(self, root: Ref, drain: Callable[[], object] | None) -> None:
+    def wait(self, root: Ref[Any], drain: Callable[[], object] | None) -> None:
         """Return when it is time to stop the tree, or raise the `SetupError` that ends the service."""
-        sentry = _Sentry.start_link(root)
-        try:
+        root.ended().add_done_callback(lambda _: _causes.put(_ROOT_ENDED))
+        cause = _next_cause()
+        self.begun = True
+        if cause == signal.SIGTERM and drain is not None:
+            log.info("Finishing what is under way. A second signal stops at once.")
+            threading.Thread(target=_drain, args=(drain,), name="drain", daemon=True).start()
             cause = _next_cause()
-            self.begun = True
-            if cause == signal.SIGTERM and drain is not None:
-                log.info("Finishing what is under way. A second signal stops at once.")
-                threading.Thread(target=_drain, args=(drain,), name="drain", daemon=True).start()
-                cause = _next_cause()
-        finally:
-            sentry.stop()
+        if cause == _ROOT_ENDED:
+            raise SetupError("The service kept crashing, and gave up. The log above has the cause.")
         if isinstance(cause, SetupError):
             raise cause
         log.info("Stopping.")

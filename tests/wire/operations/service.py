@@ -1,0 +1,79 @@
+"""A small service for the tests to run. Its first argument is a JSON object of choices."""
+
+import json
+import socket
+import sys
+import threading
+from pathlib import Path
+
+from parlour.actors import Actor, send_after
+from parlour.supervision import Backoff, Child, DynamicSupervisor, start_child
+from parlour.wire.errors import SetupError
+from parlour.wire.operations.run import abort, run
+
+SECRET = "123:hunter2"
+NASTY = "[bold]Zoë[/nope]\x1b]0;owned\x07\n\ud800"
+
+
+class Guest(Actor):
+    def describe_state(self):
+        return NASTY
+
+
+class Host(Actor):
+    """Fills the crowd, then does what `mood` says."""
+
+    def __init__(self, mood, crowd):
+        super().__init__()
+        self.mood, self.crowd = mood, crowd
+
+    def on_start(self):
+        if self.mood == "refuse":
+            raise SetupError(f"The token {SECRET} is wrong. Get another.")
+        for number in range(self.crowd):
+            start_child("crowd", Child(f"{number} {NASTY}", Guest))
+        self.actor_ref.send("tick")
+
+    def on_receive(self, message):
+        if self.mood == "abort":
+            abort(SetupError(f"The token {SECRET} is wrong. Get another."))
+        elif self.mood in ("crash", "flap"):
+            raise RuntimeError(f"GET /bot{SECRET}/getMe failed")
+        elif self.mood == "busy":
+            send_after(0.005, self.actor_ref, "tick")
+
+    def terminate(self, reason):
+        print("host ended:", reason, flush=True)
+        while self.mood == "stuck":
+            threading.Event().wait()
+
+
+def drain():
+    print("draining", flush=True)
+    sys.stdin.readline()
+
+
+def main(data_dir, mood="calm", crowd=0, windows=False, **options):
+    if windows:
+        del socket.AF_UNIX
+        sys.modules.update(resource=None, fcntl=None)
+    children = [
+        Child("crowd", DynamicSupervisor, name="crowd"),
+        Child("host", Host, (mood, crowd), backoff=Backoff(600, 600) if mood == "flap" else None),
+    ]
+    try:
+        run(
+            "demo",
+            children,
+            data_dir=Path(data_dir),
+            secrets=[SECRET],
+            drain=drain,
+            banner=["ready"],
+            **options,
+        )
+    except SetupError as error:
+        sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main(**json.loads(sys.argv[1]))

@@ -1,0 +1,110 @@
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+
+from parlour.tests.support import command
+from parlour.wire.errors import SetupError
+from parlour.wire.operations import nodes
+from parlour.wire.operations.top import add_rates
+
+
+def top(folder, *options):
+    return subprocess.run(
+        [command("parlour"), "top", "--data-dir", folder, *options],
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+
+
+def test_json_has_the_tree_with_rates_and_the_true_count_of_a_crowd(start, tmp_path):
+    service = start(mood="busy", crowd=1500).ready()
+    snapshot = json.loads(top(tmp_path, "--once", "--json").stdout)
+    assert (snapshot["node"], snapshot["pid"], snapshot["phase"]) == ("demo", service.pid, "running")
+    store, crowd, host = snapshot["tree"]["children"]
+    assert (store["id"], store["state"], store["mailbox"], store["restarts"]) == ("store", "open", 0, 0)
+    assert (crowd["count"], len(crowd["children"])) == (1500, 1000)
+    assert host["rate"] > store["rate"] == 0
+
+
+def test_users_text_stays_text(start, tmp_path):
+    start(crowd=1).ready()
+    shown = top(tmp_path, "--once").stdout
+    assert r"[bold]Zoë[/nope]\x1b]0;owned\x07\n\ud800" in shown
+    assert all(line.isprintable() for line in shown.split("\n"))
+
+
+def test_the_live_view_fits_the_terminal_and_ends_at_q(start, tmp_path):
+    start(crowd=1500).ready()
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"TERM": "xterm", "LINES": "20", "COLUMNS": "80"}
+    arguments = [command("parlour"), "top", "--data-dir", tmp_path]
+    with subprocess.Popen(arguments, stdin=theirs, stdout=theirs, env=environment) as live:
+        os.close(theirs)
+        try:
+            screen = b""
+            while b"host" not in screen:  # The last row, below the crowd.
+                screen += os.read(ours, 65536)
+            os.write(ours, b"q")
+            assert live.wait(60) == 0
+        finally:
+            live.kill()
+            os.close(ours)
+    assert b"and 1,489 more" in screen
+    assert b"\x1b]0;" not in screen
+
+
+def test_the_socket_is_private_even_in_a_folder_with_a_long_path(start, tmp_path):
+    folder = tmp_path / ("long" * 40)
+    start(data_dir=folder, preexec_fn=lambda: os.umask(0)).ready()
+    assert json.loads(top(folder, "--once", "--json").stdout)["service"] == "demo"
+    assert (folder / "nodes").stat().st_mode & 0o777 == 0o700
+    assert (folder / "nodes" / "demo.sock").stat().st_mode & 0o777 == 0o600
+
+
+def test_nodes_that_share_a_folder_are_told_apart_and_a_killed_one_frees_its_name(start, tmp_path):
+    first, second = start().ready(), start().ready()
+    assert top(tmp_path, "--once").stderr.endswith("Choose with --node: demo, demo-2.\n")
+    assert json.loads(top(tmp_path, "--once", "--json", "--node", "demo-2").stdout)["pid"] == second.pid
+    with pytest.raises(SetupError, match="A node called demo is running"), nodes.claim(tmp_path, "x", "demo"):
+        pass
+    first.kill()
+    first.wait()
+    assert nodes.find(tmp_path, None) == "demo-2"
+    with pytest.raises(SetupError, match="No node 'demo' is running"):
+        nodes.find(tmp_path, "demo")
+    with nodes.claim(tmp_path, "x", "demo"):
+        assert nodes.find(tmp_path, "demo") == "demo"
+
+
+def test_with_no_node_running_top_says_so_in_one_line(tmp_path):
+    done = top(tmp_path / "none", "--once")
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "No node is running" in done.stderr
+
+
+def test_a_nodes_name_cannot_lead_out_of_the_folder(tmp_path):
+    with pytest.raises(SetupError, match="cannot be a name"), nodes.claim(tmp_path, "demo", "../up"):
+        pass
+
+
+def test_a_rate_starts_afresh_after_a_restart_and_is_unknown_for_a_newcomer():
+    def actor(id, handled, restarts=0, children=()):
+        return {
+            "type": "",
+            "id": id,
+            "handled": handled,
+            "restarts": restarts,
+            "pid": 1,
+            "children": children,
+        }
+
+    def snapshot(uptime, *children):
+        return {"uptime": uptime, "statistics": {"handled": 0}, "tree": actor("root", 0, children=children)}
+
+    now = snapshot(12, actor("steady", 130), actor("restarted", 8, restarts=1), actor("new", 999))
+    add_rates(snapshot(10, actor("steady", 100), actor("restarted", 100)), now)
+    assert [child["rate"] for child in now["tree"]["children"]] == [15, 4, None]

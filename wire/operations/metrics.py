@@ -1,0 +1,57 @@
+"""A node's figures in Prometheus's text format. They are read at each scrape, and cost nothing between."""
+
+from collections.abc import Iterator
+
+from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, InfoMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from ...actors import statistics
+from ...supervision import TreeNode
+
+CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+CHILDREN = 128
+"""How many children of each supervisor to look at: more than any has that is not dynamic."""
+
+_STRATEGIES = ("one_for_one", "one_for_all", "rest_for_one")
+
+
+def render(service: str, node: str, tree: TreeNode | None) -> bytes:
+    registry = CollectorRegistry()
+    ProcessCollector(registry=registry)
+    registry.register(_Node(service, node, tree))
+    return generate_latest(registry)
+
+
+class _Node(Collector):
+    def __init__(self, service: str, node: str, tree: TreeNode | None) -> None:
+        self._names = {"service": service, "node": node}
+        self._tree = tree
+
+    def collect(self) -> Iterator[Metric]:
+        now = statistics()
+        yield InfoMetricFamily("parlour_node", "Which node this is.", self._names)
+        yield GaugeMetricFamily("parlour_actors", "Live actors.", now.actors)
+        yield GaugeMetricFamily("parlour_queued_messages", "Messages waiting or in hand.", now.queued)
+        yield GaugeMetricFamily("parlour_timers", "Timers that are set.", now.timers)
+        yield CounterMetricFamily("parlour_messages", "Messages handled.", now.handled)
+        yield CounterMetricFamily("parlour_exits", "Actors that have ended, for any reason.", now.deaths)
+        yield CounterMetricFamily("parlour_crashes", "Actors that have raised an exception.", now.crashes)
+        children = GaugeMetricFamily("parlour_children", "Actors that this one supervises.", labels=["path"])
+        mailbox = GaugeMetricFamily("parlour_mailbox", "Messages waiting for this actor.", labels=["path"])
+        restarts = CounterMetricFamily("parlour_restarts", "Restarts of this actor.", labels=["path"])
+        for path, actor in _fixed(self._tree, "") if self._tree else ():
+            children.add_metric([path], actor.count)
+            mailbox.add_metric([path], actor.mailbox)
+            restarts.add_metric([path], actor.restarts)
+        yield from (children, mailbox, restarts)
+
+
+def _fixed(parent: TreeNode, above: str) -> Iterator[tuple[str, TreeNode]]:
+    """The actors that the code names. A series for each room or chat would swamp Prometheus, and name users."""
+    for child in parent.children:
+        if child.pid != parent.pid:
+            yield from _fixed(child, above)  # A worker's root goes by the worker's name.
+        elif parent.state in _STRATEGIES:
+            yield above + child.id, child
+            yield from _fixed(child, f"{above}{child.id}/")

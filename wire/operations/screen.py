@@ -1,0 +1,92 @@
+"""What `parlour top` draws. Every string from the node goes in as `Text`, never as markup."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any, TypeAlias
+
+from rich.console import Group
+from rich.table import Column, Table
+from rich.text import Text
+
+from .logs import printable
+
+Snapshot: TypeAlias = dict[str, Any]
+_Row: TypeAlias = tuple[Text, ...]
+
+_ABOVE_THE_ROWS = 4
+_LONGEST_ID = 32
+
+
+def draw(snapshot: Snapshot, height: int | None) -> Group:
+    """The figures and the tree. To fit `height`, long lists of children are cut to their busiest."""
+    figures = snapshot["statistics"]
+    heading = Text.assemble(
+        (printable(snapshot["node"]), "bold"),
+        f"  pid {snapshot['pid']}  {snapshot['phase']}  up {timedelta(seconds=int(snapshot['uptime']))}",
+        ("  q quits" if height else "", "dim"),
+        f"\n{figures['actors']:,} actors  {figures['rate']:,.0f} messages/s  {figures['queued']:,} queued  "
+        f"{figures['timers']:,} timers  {figures['crashes']:,} crashes\n",
+        no_wrap=True,
+    )
+    table = Table(
+        Column("Actor", no_wrap=True),
+        Column("State", no_wrap=True, ratio=1 if height else None),
+        *(
+            Column(title, justify="right", no_wrap=True)
+            for title in ("Mailbox", "Msg/s", "Handled", "Restarts")
+        ),
+        box=None,
+        pad_edge=False,
+        expand=height is not None,
+    )
+    if snapshot["tree"] is not None:
+        for row in _fitted(snapshot["tree"], height and height - _ABOVE_THE_ROWS):
+            table.add_row(*row)
+    return Group(heading, table)
+
+
+def _fitted(tree: Snapshot, room: int | None) -> list[_Row]:
+    if room is None:
+        return list(_rows(tree, None, "", ""))
+    rows = list(_rows(tree, 0, "", ""))
+    for shown in range(1, room):
+        more = list(_rows(tree, shown, "", ""))
+        if len(more) > room or more == rows:
+            break
+        rows = more
+    return rows
+
+
+def _rows(actor: Snapshot, shown: int | None, branch: str, indent: str) -> Iterator[_Row]:
+    yield _row(actor, branch)
+    children = actor["children"]
+    # A plain supervisor's children are the skeleton of the tree, and all stay, in their order.
+    if shown is not None and actor["kind"] != "Supervisor":
+        busiest = sorted(
+            children, key=lambda c: (c["count"], c["mailbox"], c["restarts"], c["rate"] or 0), reverse=True
+        )
+        children = busiest[: max(shown, actor["count"] == 1)]
+    hidden = actor["count"] - len(children)
+    for index, child in enumerate(children, 1):
+        last = index == len(children) and not (hidden and children)
+        if child["pid"] != actor["pid"]:
+            child = child | {"id": f"pid {child['pid']}"}
+        yield from _rows(child, shown, indent + ("└ " if last else "├ "), indent + ("  " if last else "│ "))
+    if hidden and children:
+        yield (Text(f"{indent}└ and {hidden:,} more", "dim"),)
+
+
+def _row(actor: Snapshot, branch: str) -> _Row:
+    name = Text(printable(actor["id"]), "bold" if actor["count"] else "")
+    name.truncate(_LONGEST_ID, overflow="ellipsis")
+    in_trouble = actor["state"] in ("not running", "not answering")
+    state = Text(printable(actor["state"]), "red" if in_trouble else "")
+    state.truncate(80, overflow="ellipsis")
+    return (
+        Text.assemble((branch, "dim"), name),
+        state,
+        Text(f"{actor['mailbox']:,}", "yellow" if actor["mailbox"] else ""),
+        Text("" if actor["rate"] is None else f"{actor['rate']:,.0f}"),
+        Text(f"{actor['handled']:,}"),
+        Text(f"{actor['restarts']:,}", "red" if actor["restarts"] else ""),
+    )

@@ -1,0 +1,123 @@
+"""`parlour top`: asks a node for snapshots of its tree, and shows them."""
+
+import http.client
+import json
+import os
+import select
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from rich.console import Console
+from rich.live import Live
+
+from ..environment import data_folder
+from ..errors import SetupError
+from . import nodes
+from .screen import Snapshot, draw
+
+PATIENCE = 15.0
+REFRESH = 1.0
+SAMPLE = 0.25
+"""Seconds between the two snapshots from which the first rates come."""
+LISTED_LIVE, LISTED_ONCE = 100, 1000
+"""Children asked for of each supervisor. The node's work is bounded by this, not by the size of its tree."""
+
+
+def top(*, data_dir: Path | None, node: str | None, once: bool, json: bool) -> None:
+    """Show the tree until the user leaves. With `json`, print a line for each snapshot instead."""
+    folder = data_folder(data_dir)
+    console = Console(highlight=False)
+    once = once or not (json or console.is_terminal)
+    snapshots = _watch(folder, nodes.find(folder, node), LISTED_ONCE if once or json else LISTED_LIVE)
+    with suppress(KeyboardInterrupt):
+        if json:
+            _print_json(snapshots, once)
+        elif once:
+            if not console.is_terminal:
+                console.width = 160
+            console.print(draw(next(snapshots), height=None))
+        else:
+            _show(snapshots, console)
+
+
+def _print_json(snapshots: Iterator[Snapshot], once: bool) -> None:
+    for snapshot in snapshots:
+        print(json.dumps(snapshot), flush=True)
+        if once:
+            return
+        time.sleep(REFRESH)
+
+
+def _show(snapshots: Iterator[Snapshot], console: Console) -> None:
+    with _keys_at_once(), Live(console=console, screen=True, auto_refresh=False) as live:
+        for snapshot in snapshots:
+            live.update(draw(snapshot, console.height), refresh=True)
+            keyboard = [sys.stdin] if sys.stdin.isatty() else []
+            if select.select(keyboard, [], [], REFRESH)[0] and os.read(0, 64) in (b"", b"q", b"Q", b"\x1b"):
+                return
+
+
+@contextmanager
+def _keys_at_once() -> Iterator[None]:
+    if not sys.stdin.isatty():
+        yield
+        return
+    import termios
+    import tty
+
+    before = termios.tcgetattr(0)
+    tty.setcbreak(0)
+    try:
+        yield
+    finally:
+        termios.tcsetattr(0, termios.TCSAFLUSH, before)
+
+
+def _watch(folder: Path, node: str, limit: int) -> Iterator[Snapshot]:
+    before = _fetch(folder, node, limit)
+    time.sleep(SAMPLE)
+    while True:
+        now = _fetch(folder, node, limit)
+        add_rates(before, now)
+        yield now
+        before = now
+
+
+def _fetch(folder: Path, node: str, limit: int) -> Snapshot:
+    try:
+        with closing(http.client.HTTPConnection("localhost")) as connection:
+            connection.sock = nodes.connect(folder, node, PATIENCE)
+            connection.request("GET", f"/?limit={limit}")
+            response = connection.getresponse()
+            if response.status != 200:
+                raise SetupError(f"The node {node} could not describe itself. Its log has the cause.")
+            snapshot: Snapshot = json.load(response)
+            return snapshot
+    except (TimeoutError, BlockingIOError):
+        raise SetupError(f"The node {node} does not answer: it is paused, or stuck. See its log.") from None
+    except (OSError, http.client.HTTPException):
+        raise SetupError(f"The node {node} has stopped.") from None
+
+
+def add_rates(before: Snapshot, now: Snapshot) -> None:
+    """Give `now`, and each actor in it, the messages a second since `before`."""
+    seconds = max(now["uptime"] - before["uptime"], 0.001)
+
+    def rate(old: int, new: int) -> float:
+        return round(max(new - old, 0) / seconds, 1)
+
+    def visit(old: Snapshot | None, new: Snapshot) -> None:
+        del new["type"]
+        # An actor that is newly listed may be old, so its count says nothing yet. A restart begins a new count.
+        restarted = old is not None and (old["restarts"], old["pid"]) != (new["restarts"], new["pid"])
+        new["rate"] = None if old is None else rate(0 if restarted else old["handled"], new["handled"])
+        earlier = {child["id"]: child for child in old["children"]} if old else {}
+        for child in new["children"]:
+            visit(earlier.get(child["id"]), child)
+
+    now["statistics"]["rate"] = rate(before["statistics"]["handled"], now["statistics"]["handled"])
+    if now["tree"] is not None:
+        visit(before["tree"], now["tree"])
