@@ -57,7 +57,8 @@ class HttpServer(Actor):
         listener = gevent.socket.socket(fileno=self._listener.dup().detach())
         self.own(listener.close)
         self.own(self._close_all)
-        self._wsgi = pywsgi.WSGIServer(listener, log=None, error_log=None)
+        # Never started: a handler wants a server to take its settings from, and `Exchange` runs the routes.
+        self._wsgi = pywsgi.WSGIServer(listener, lambda environ, respond: (), log=None, error_log=None)
         self.spawn(self._accept, listener)
 
     def on_receive(self, message: Any) -> None:

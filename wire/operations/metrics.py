@@ -48,7 +48,7 @@ class _Node(Collector):
 
 
 def _fixed(parent: TreeNode, above: str) -> Iterator[tuple[str, TreeNode]]:
-    """The actors that the code names. A series for each room or chat would swamp Prometheus, and name users."""
+    """The actors that the code names. A series per room or chat would swamp Prometheus, and name users."""
     for child in parent.children:
         if child.pid != parent.pid:
             yield from _fixed(child, above)  # A worker's root goes by the worker's name.

@@ -111,7 +111,7 @@ def add_rates(before: Snapshot, now: Snapshot) -> None:
 
     def visit(old: Snapshot | None, new: Snapshot) -> None:
         del new["type"]
-        # An actor that is newly listed may be old, so its count says nothing yet. A restart begins a new count.
+        # One that is newly listed may be old, so its count says nothing yet. A restart begins a new count.
         restarted = old is not None and (old["restarts"], old["pid"]) != (new["restarts"], new["pid"])
         new["rate"] = None if old is None else rate(0 if restarted else old["handled"], new["handled"])
         earlier = {child["id"]: child for child in old["children"]} if old else {}

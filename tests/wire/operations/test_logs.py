@@ -22,7 +22,7 @@ def record(message, *args, error=None):
 @pytest.mark.parametrize("log_format", ["text", "json"])
 @pytest.mark.parametrize("spelling", [TOKEN, TOKEN.replace(":", "%3A")])
 def test_a_secret_is_in_no_message_argument_or_traceback(log_format, spelling):
-    made = record(f"{spelling} %r", {"url": f"/bot{spelling}/getMe"}, error=ValueError(spelling))
+    made = record("%s %r", spelling, {"url": f"/bot{spelling}/getMe"}, error=ValueError(spelling))
     line = Formatter(log_format, [TOKEN, ""]).format(made)
     assert "secret_token" not in line
     assert line.count("[redacted]") == 3
