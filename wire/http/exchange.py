@@ -42,6 +42,9 @@ class _Rationed(io.RawIOBase):
 class Exchange(pywsgi.WSGIHandler):
     """Serves a connection until it ends. `waiting(True)` says that it is now the client's turn."""
 
+    environ: dict[str, Any]
+    wsgi_input: pywsgi.Input
+
     def __init__(
         self,
         sock: Any,
@@ -53,7 +56,7 @@ class Exchange(pywsgi.WSGIHandler):
     ) -> None:
         self._source = _Rationed(sock)
         self._reader = io.BufferedReader(self._source)
-        super().__init__(sock, address, server, self._reader)
+        super().__init__(sock, address, server, self._reader)  # type: ignore[call-arg]
         self._routes = routes
         self._max_body = max_body
         self._waiting = waiting
@@ -68,7 +71,7 @@ class Exchange(pywsgi.WSGIHandler):
     def read_request(self, raw_requestline: str) -> Any:
         try:
             accepted = super().read_request(raw_requestline)
-            for line in self.headers.headers:  # type: ignore[attr-defined]
+            for line in self.headers.headers:
                 # pywsgi fails on these later, past the place where it answers 400.
                 if ":" not in line or line[0] in " \t":
                     raise ValueError("a folded or nameless header")

@@ -14,7 +14,7 @@ Snapshot: TypeAlias = dict[str, Any]
 _Row: TypeAlias = tuple[Text, ...]
 
 _ABOVE_THE_ROWS = 4
-_LONGEST_ID = 32
+_LONGEST_ID = 22
 
 
 def draw(snapshot: Snapshot, height: int | None) -> Group:

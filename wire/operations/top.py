@@ -23,7 +23,7 @@ REFRESH = 1.0
 SAMPLE = 0.25
 """Seconds between the two snapshots from which the first rates come."""
 LISTED_LIVE, LISTED_ONCE = 100, 1000
-"""Children asked for of each supervisor. The node's work is bounded by this, not by the size of its tree."""
+"""Children asked for of each supervisor, which may have 100,000."""
 
 
 def top(*, data_dir: Path | None, node: str | None, once: bool, json: bool) -> None:

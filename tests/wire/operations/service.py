@@ -43,7 +43,8 @@ class Host(Actor):
             send_after(0.005, self.actor_ref, "tick")
 
     def terminate(self, reason):
-        print("host ended:", reason, flush=True)
+        if reason == "shutdown":
+            print("host ended:", reason, flush=True)
         while self.mood == "stuck":
             threading.Event().wait()
 
@@ -56,6 +57,7 @@ def drain():
 def main(data_dir, mood="calm", crowd=0, windows=False, **options):
     if windows:
         del socket.AF_UNIX
+        socket.__all__.remove("AF_UNIX")
         sys.modules.update(resource=None, fcntl=None)
     children = [
         Child("crowd", DynamicSupervisor, name="crowd"),
