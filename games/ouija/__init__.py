@@ -1,0 +1,1 @@
+"""Ouija: a channel spells an answer together, one character each."""

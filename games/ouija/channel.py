@@ -1,0 +1,85 @@
+"""The durable actor that plays Ouija in one channel.
+
+Put `channels(rules, stage)` in a tree, after the store, and `route(DIRECTORY, key, event)` to it. The
+actor named `stage` is the place where the game is played: it is called with each `Order`.
+"""
+
+import contextlib
+from typing import Any, Final
+
+from msgspec.structs import replace
+
+from ...actors import DurableMachine, Future, Message, Result, Step, StoreError, storage, whereis
+from ...supervision import Child, Directory
+from .effects import Announce, Effect, Order
+from .events import Behind, TimerEvent
+from .states import Idle, Playing, Rules, State, Stopped
+from .tables import OUIJA
+
+DIRECTORY: Final = "ouija"
+HISTORY: Final = 10
+
+
+class Look(Message, frozen=True, tag="ouija.look"):
+    """Ask for the channel's state."""
+
+
+def channels(rules: Rules, stage: str) -> Child:
+    """The directory of channels, as a child for a supervisor."""
+    return Child(DIRECTORY, Directory, args=(OuijaChannel, rules, stage), name=DIRECTORY)
+
+
+def past_answers(key: str) -> list[tuple[str, str]]:
+    """A channel's latest questions and answers, newest first. It waits for the store."""
+    results = storage.results(_owner(key), limit=HISTORY)
+    return [(result.detail["question"], result.detail["answer"]) for result in results]
+
+
+def _owner(key: str) -> str:
+    return f"ouija:{key}"
+
+
+class OuijaChannel(DurableMachine):
+    table = OUIJA
+    state_type = State
+    event_type = TimerEvent
+    effect_type = Effect
+    idle_seconds = 600
+
+    def __init__(self, key: str, rules: Rules, stage: str) -> None:
+        super().__init__(key)
+        self.rules = rules
+        self.stage = stage
+
+    def initial(self) -> State:
+        return Idle()
+
+    def on_start(self) -> None:
+        super().on_start()
+        # After a crash, whatever was in the mailbox is lost. The channel itself still has it.
+        if isinstance(self.state, Playing | Stopped):
+            with contextlib.suppress(StoreError):  # The next event meets it too, and has someone to tell.
+                self.fire(Behind())
+
+    def on_receive(self, message: Any) -> Any:
+        return self.load() if isinstance(message, Look) else self.fire(message)
+
+    def step(self, state: State, event: Any) -> Step[State]:
+        step = OUIJA.step(state, event, self.rules)
+        effects = [replace(e, owner=_owner(self.key)) if isinstance(e, Result) else e for e in step.effects]
+        return Step(step.state, effects)
+
+    def lane(self, effect: Effect) -> str:
+        # What is said keeps its order. A slow deletion, reaction or reading holds up nothing else.
+        return "ouija.say" if isinstance(effect, Announce) else effect.type
+
+    def perform(self, effect_id: str, effect: Effect) -> "Future[Any]":
+        if stage := whereis(self.stage):
+            return stage.request(Order(self.key, effect))
+        away: Future[Any] = Future()
+        away.set_exception(LookupError(f"{self.stage} is not running"))
+        return away
+
+    def describe_state(self) -> str:
+        game = getattr(self.state, "game", None)
+        return f"{self.state.type}, {len(game.entries)} entries" if game else super().describe_state()

@@ -1,0 +1,39 @@
+"""What a message may be: one character, Space or Goodbye."""
+
+import string
+import unicodedata
+from typing import Final
+
+GOODBYE: Final = "goodbye"
+# Enough for any living orthography; more is a way to scribble over the channel.
+MOST_ACCENTS: Final = 3
+
+
+def read_entry(text: str) -> str | None:
+    """The character that this text adds to an answer, or GOODBYE, or None if it is neither."""
+    text = unicodedata.normalize("NFC", text.strip())
+    if text.lower() == GOODBYE:
+        return GOODBYE
+    if text.lower() == "space":
+        return " "
+    if len(text) == 1 and (text in string.digits or _is_punctuation(text)):
+        return text
+    if text and _is_latin(text[0]) and len(text) <= 1 + MOST_ACCENTS and all(map(_is_accent, text[1:])):
+        return text
+    return None
+
+
+def _is_punctuation(character: str) -> bool:
+    # Unicode files $, + and seven more of the keyboard's marks under symbols.
+    return character in string.punctuation or unicodedata.category(character).startswith("P")
+
+
+def _is_latin(character: str) -> bool:
+    if not (character.isalpha() and unicodedata.name(character, "").startswith("LATIN ")):
+        return False
+    # A ligature such as U+FB03 would be three letters in one turn.
+    return sum(map(str.isalpha, unicodedata.normalize("NFKD", character))) == 1
+
+
+def _is_accent(character: str) -> bool:
+    return "\u0300" <= character <= "\u036f" and unicodedata.combining(character) > 0

@@ -1,0 +1,102 @@
+# The questions that `startq` draws from. Each can be answered in a word or two.
+questions:
+  - What is hiding under the stairs?
+  - What should we have for dinner?
+  - What did the cat see at three in the morning?
+  - Where do the missing socks end up?
+  - What is the ghost's favourite snack?
+  - What is the password to the afterlife?
+  - What should we name our ship?
+  - What is knocking inside the wardrobe?
+  - What will tomorrow smell like?
+  - What does the moon do all day?
+  - What is the secret ingredient in the soup?
+  - Who keeps moving the furniture?
+  - What is buried in the garden?
+  - What were the dinosaurs' last words?
+  - What do pigeons talk about?
+  - What should never go in a sandwich?
+  - What is at the bottom of the well?
+  - What do the spirits do on weekends?
+  - What is the worst name for a horse?
+  - What is the best name for a goldfish?
+  - What will we find on Mars?
+  - What is the dragon really guarding?
+  - What is written on the back of the map?
+  - What frightens a ghost?
+  - What is the oldest thing in the fridge?
+  - What should our band be called?
+  - What is the cure for Mondays?
+  - What does the lighthouse keeper collect?
+  - What is the next great invention?
+  - What did the fortune teller fail to foresee?
+  - Why is the attic so cold?
+  - What is the rudest vegetable?
+  - What does the octopus want?
+  - What should we pack for the end of the world?
+  - What is the eighth day of the week called?
+  - What is the wizard allergic to?
+  - Where should we go on holiday?
+  - What is in the locked drawer?
+  - What do trees complain about?
+  - What is the mirror not telling us?
+  - What is the magic word?
+  - What will replace money?
+  - What does a skeleton order at the bar?
+  - What is the vampire's day job?
+  - What sank the pirate ship?
+  - What should be an Olympic sport?
+  - What do robots dream of?
+  - What is the loudest colour?
+  - What is the scarecrow thinking?
+  - Who ate the last biscuit?
+  - What is the worst thing to hear from a pilot?
+  - What is the best thing to shout from a mountain?
+  - What did the message in the bottle say?
+  - What lives at the end of the corridor?
+  - What is the sea monster's real name?
+  - What should we teach the parrot to say?
+  - What is the first rule of haunting?
+  - What does the future taste like?
+  - What fell out of the piano?
+  - What is the king hiding under his crown?
+  - What would the houseplants like us to know?
+  - What should go in the time capsule?
+  - Why did the clock stop?
+  - What is the most useless superpower?
+  - What do the aliens call us?
+  - What is the title of this channel's memoir?
+  - What is the witch growing on her balcony?
+  - What is the last stop of the night bus?
+  - What is the snail in such a hurry for?
+  - What makes the perfect birthday present?
+  - What is the fog covering up?
+  - What is the new flavour of ice cream?
+  - What does the mummy miss most?
+  - What is behind the thirteenth door?
+  - What should we paint on the ceiling?
+  - What did the detective overlook?
+  - What is the goose planning?
+  - What is the werewolf's hobby?
+  - What is the one thing that money cannot buy?
+  - What should the next planet be named?
+  - What is rattling in the suitcase?
+  - How do the spirits greet each other?
+  - What is the worst thing to find in a shoe?
+  - What was the first word ever spoken?
+  - What will be the last word ever spoken?
+  - What do clouds carry besides rain?
+  - What is our team's battle cry?
+  - What has the librarian banned?
+  - What is the troll's toll for crossing the bridge?
+  - What wakes the volcano?
+  - What is the dog's one regret?
+  - What should we be for Halloween?
+  - What is the portrait staring at?
+  - What did the genie refuse to grant?
+  - What is the motto of the underworld?
+  - What keeps the universe running?
+  - What should we do instead of sleeping?
+  - What is the owl's advice?
+  - What did the tide bring in?
+  - What question should we have asked?

@@ -1,0 +1,8 @@
+import pytest
+
+from .room import Room
+
+
+@pytest.fixture
+def room():
+    return Room()

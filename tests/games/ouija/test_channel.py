@@ -1,0 +1,143 @@
+"""The durable actor, on a real store and the manual clock."""
+
+import contextlib
+
+import pytest
+from msgspec.structs import replace
+
+from parlour.actors import Refused, Server, start_actor, whereis
+from parlour.actors.testing import wait_until_idle
+from parlour.games.ouija.channel import DIRECTORY, Look, channels, past_answers
+from parlour.games.ouija.effects import Retract
+from parlour.games.ouija.events import Read
+from parlour.supervision import Supervisor, locate, route
+
+from .room import RULES, Room
+
+
+class Stage(Server):
+    def __init__(self, room):
+        super().__init__()
+        self.room = room
+
+    def on_receive(self, order):
+        return self.room.obey(order.effect)
+
+
+class DurableRoom(Room):
+    def open(self):
+        if whereis("stage") is None:
+            start_actor(Stage, [self], name="stage")
+        self.tree = Supervisor.start_link([channels(self.rules, "stage")])
+        self.look()
+        return self
+
+    def fire(self, event):
+        with contextlib.suppress(Refused):
+            route(DIRECTORY, "room", event).get(timeout=30)
+        wait_until_idle()
+
+    def look(self):
+        self.fire(Look())
+        return route(DIRECTORY, "room", Look()).get(timeout=30).type
+
+
+@pytest.fixture
+def room(clock, store):
+    return DurableRoom().open()
+
+
+def test_a_vote_lasts_600_seconds_and_then_play_goes_on(room, clock):
+    room.until_goodbye()
+    clock.advance(599.9)
+    assert room.look() == "voting"
+    clock.advance(0.1)
+    assert (room.look(), room.texts, room.topics[-1]) == ("playing", ["H", "I"], "vote_expired")
+
+
+def test_the_host_sets_the_length_of_a_vote(clock, store):
+    room = DurableRoom(replace(RULES, vote_seconds=5)).open()
+    room.until_goodbye()
+    clock.advance(5)
+    assert room.look() == "playing"
+
+
+def test_thumbs_are_recounted_every_15_seconds(room, clock):
+    goodbye = room.until_goodbye()
+    clock.advance(45)
+    assert len(room.done(Read)) == 3
+    with room.unheard():
+        room.vote(goodbye, "ann", "bob")
+    clock.advance(14.9)
+    assert room.answers == []
+    clock.advance(0.1)
+    assert room.answers == ["HI"]
+
+
+def test_an_old_votes_timers_do_not_touch_the_next(room, clock):
+    first = room.until_goodbye()
+    clock.advance(100)
+    room.delete(first)
+    room.post("cat", "Goodbye")
+    clock.advance(599)
+    assert room.look() == "voting"
+
+
+def test_a_restart_keeps_the_original_deadline(room, clock):
+    room.until_goodbye()
+    clock.advance(100)
+    room.tree.stop()
+    clock.advance(400)
+    room.open()
+    clock.advance(99)
+    assert room.look() == "voting"
+    clock.advance(1)
+    assert room.look() == "playing"
+
+
+@pytest.mark.parametrize(("voters", "answers"), [(["ann", "bob"], ["HI"]), (["ann"], [])])
+def test_a_vote_that_ran_out_while_we_were_down_is_counted_first(room, clock, voters, answers):
+    goodbye = room.until_goodbye()
+    room.tree.stop()
+    with room.unheard():
+        room.vote(goodbye, *voters)
+    clock.advance(700)
+    room.open()
+    clock.advance(0)
+    assert (room.look(), room.answers) == ("idle" if answers else "playing", answers)
+
+
+def test_a_notice_removes_itself_even_across_a_restart(room, clock):
+    room.command("start")
+    room.post("ann", "junk")
+    room.tree.stop()
+    room.open()
+    clock.advance(7.9)
+    assert room.done(Retract) == []
+    clock.advance(0.1)
+    assert len(room.done(Retract)) == 1
+
+
+def test_a_killed_channel_reads_what_its_mailbox_lost(room):
+    room.command("start")
+    with room.unheard():
+        room.spell("HI")
+    locate(DIRECTORY, "room").kill()
+    wait_until_idle()
+    assert route(DIRECTORY, "room", Look()).get(timeout=30).game.answer == "HI"
+
+
+def test_an_idle_game_unloads_and_goes_on_later(room, clock):
+    room.command("start")
+    room.spell("HI")
+    actor = locate(DIRECTORY, "room")
+    clock.advance(601)
+    assert not actor.is_alive()
+    room.vote(room.post("cat", "Goodbye"), "ann", "bob")
+    assert room.answers == ["HI"]
+
+
+def test_history_has_the_last_ten_answers_newest_first(room):
+    for letter in "ABCDEFGHIJK":
+        room.vote(room.until_goodbye(letter), "ann", "bob")
+    assert past_answers("room") == [("", letter) for letter in "KJIHGFEDCB"]

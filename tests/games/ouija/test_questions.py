@@ -1,0 +1,73 @@
+import pytest
+
+from parlour.games.ouija.questions import BadQuestions, our_questions, parse_questions
+
+
+def test_we_ship_a_hundred_different_questions():
+    questions = our_questions()
+    assert len(set(questions)) == len(questions) == 100
+    assert all(question.endswith("?") for question in questions)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Who?\n- Why?\n",
+        "questions:\n  - Who?\n  - Why?",
+        "# Ours\ntitle: Party\nQuestions:\n- Who?  # the first\n-\n\n- 'Why?'\n",
+        '["Who?", "Why?"]',
+        "---\n- Who?\n---\n- Why?\n---\n",
+        "questions:\n- Who?\nquestions:\n- Why?\n",
+    ],
+)
+def test_a_list_is_read_alone_or_under_its_key(text):
+    assert parse_questions(text) == ("Who?", "Why?")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "No",
+        "null",
+        "~",
+        "1.50",
+        "007",
+        "12:30",
+        "2024-01-02",
+        "Spirits: who am I?",
+        "Finish this:",
+        'Say: "boo"',
+        "!wow why?",
+        "¿Qué?",
+        "C# or F#?",
+    ],
+)
+def test_an_item_is_the_text_that_was_written(question):
+    assert parse_questions(f"- {question}\n- Next?\n") == (question, "Next?")
+
+
+def test_a_question_may_span_lines():
+    assert parse_questions("- Who\n  goes?\n- >\n  What\n  now?\n") == ("Who goes?", "What now?")
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("", "line 1: there are no questions"),
+        ("questions:\n", "line 1: there are no questions"),
+        ("Who?\nWhy?\n", "line 1: this is not a list"),
+        ("preguntas:\n- Who?\n", "line 1: this is not a list"),
+        ('- Who?\n- "Tea" or coffee?\n', "line 2: YAML cannot read"),
+        ("- Who?\n- 'Why?\n- How?\n", "line 2: YAML cannot read"),
+        ("- Who?\n- Who is #1?\n", "line 2: YAML would drop the #"),
+        ("- Who?\n  - Why?\n", "line 2: this dash is indented"),
+        ("- Who?\n- text: Why?\n  by: Ann\n", "line 2: this item is a list or a table"),
+        ("- &a [*a]\n", "line 1: this item is a list or a table"),
+        ("- Who?\n- Why\x07?\n", "line 2: this holds a control character"),
+        ("[" * 5000, "nested too deeply"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_mistake_is_named_with_its_line(text, complaint):
+    with pytest.raises(BadQuestions, match=complaint):
+        parse_questions(text)
