@@ -126,11 +126,11 @@ def start(state: Unstarted, event: Start) -> Step[Playing]:
     if event.terrain not in TERRAINS:
         raise Refused(f"the terrain must be one of {', '.join(TERRAINS)}")
     dice, ground = Random(event.seed), Ground(event.terrain)
-    left, first = dice.randrange(2), dice.randrange(2)
+    first = dice.randrange(2)
     cuties = []
     for index in range(6):
         x, y = POSTS[event.terrain][index // 2]
-        facing = 1 if index % 2 == left else -1
+        facing = -1 if index % 2 else 1
         x = (x if facing == 1 else WIDTH - x) + dice.randint(-24, 24)
         cuties.append(Cutie(index + 1, x, ground.surface_below(x, y), HEALTH, facing))
     ammo = {name: weapon.ammo for name, weapon in WEAPONS.items() if weapon.ammo}

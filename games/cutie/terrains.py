@@ -67,7 +67,7 @@ POSTS: dict[str, tuple[Point, Point, Point]] = {
     "glacier": ((110, 0), (310, 0), (440, 400)),
     "cake": ((130, 0), (350, 0), (520, 0)),
 }
-"""The points from which the left side's cuties are set down. The right side's mirror them."""
+"""The points from which the odds are set down. The evens' mirror them."""
 
 _PREVIEWS = to_json(list(TERRAINS.values()))
 

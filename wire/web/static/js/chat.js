@@ -1,0 +1,58 @@
+// One chat panel, which moves between the lobby and the match.
+
+import { button, find, input, make, part, showing } from "./dom.js";
+import { play } from "./sound.js";
+/** @import {Session} from "./session.js" */
+
+const KEPT_LINES = 200;
+
+/** @param {Session} session */
+export function setUpChat(session) {
+  const [log, text] = [part("chat-log"), input("chat-text")];
+  session.on("chat", ({ username, userid, chatMessage = "" }) => {
+    const mine = userid === session.userid;
+    const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+    // <bdi> keeps a name written right to left from reordering the line around it.
+    log.append(
+      make(
+        "p",
+        { className: mine ? "mine" : "" },
+        make("bdi", {}, username),
+        " ",
+        make("span", { dir: "auto" }, chatMessage),
+      ),
+    );
+    if (log.childElementCount > KEPT_LINES) log.firstElementChild?.remove();
+    if (atEnd || mine) log.scrollTop = log.scrollHeight;
+    if (!mine) play("chat");
+  });
+  find("chat-form", HTMLFormElement).onsubmit = (event) => {
+    event.preventDefault();
+    if (text.value.trim()) session.send("chat", { chatMessage: text.value.trim() });
+    text.value = "";
+    if (showing("match")) openInMatch(false);
+  };
+  button("chat-toggle").onclick = () => openInMatch(!part("chat").classList.contains("open"));
+  addEventListener("keydown", (event) => {
+    if (!showing("match") || part("match").dataset.role === "replay") return;
+    if (event.key === "Escape" && event.target === text) openInMatch(false);
+    if (event.code !== "KeyT" || event.target !== part("field") || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    openInMatch(true);
+  });
+}
+
+/** Put the panel in this element, emptied, as its lines were for those in the last place. @param {string} id */
+export function moveChat(id) {
+  if (part("chat").parentElement === part(id)) return;
+  part(id).append(part("chat"));
+  part("chat-log").replaceChildren();
+}
+
+/** @param {boolean} open */
+function openInMatch(open) {
+  part("chat").classList.toggle("open", open);
+  button("chat-toggle").ariaExpanded = String(open);
+  part("chat-log").scrollTop = part("chat-log").scrollHeight;
+  part(open ? "chat-text" : "field").focus();
+}

@@ -1,0 +1,70 @@
+// Which part of the world is on the canvas.
+
+import { HEIGHT, WIDTH } from "../art/land.js";
+import { clamp } from "../art/shapes.js";
+/** @import {Point} from "../types.js" */
+
+/** Below this scale the cuties are too small to play with, so the camera moves in and follows. */
+const SMALLEST = 0.58;
+const CLOSE = 0.95;
+/** The band of the world that holds the land, and some sky to shoot through. */
+const BAND = 470;
+
+export class Camera {
+  x = WIDTH / 2;
+  y = HEIGHT / 2;
+  /** CSS pixels to a unit of the world. It is 0 until the first move, which is then a cut. */
+  scale = 0;
+  width = 1;
+  height = 1;
+  shake = 0;
+  /** Whether the player asked for the other of the two distances. */
+  toggled = false;
+  /** Where the player dragged the view, if they did. @type {Point | undefined} */
+  held;
+
+  get #whole() {
+    return Math.min(this.width / WIDTH, this.height / BAND);
+  }
+
+  /** Whether only part of the world's width is meant to be in view. */
+  get close() {
+    return this.#whole < SMALLEST !== this.toggled;
+  }
+
+  get view() {
+    const [across, down] = [this.width / this.scale / 2, this.height / this.scale / 2];
+    return { left: this.x - across, right: this.x + across, top: this.y - down, bottom: this.y + down };
+  }
+
+  /** @param {Point} focus @param {number} zoom @param {number} seconds Infinity for a cut. */
+  move(focus, zoom, seconds) {
+    const share = this.scale ? 1 - Math.exp(-seconds * 4.5) : 1;
+    const scale = this.close ? Math.max(CLOSE, this.#whole * 1.6) : this.#whole * zoom;
+    const { x, y } = this.held ?? focus;
+    this.scale += (scale - this.scale) * share;
+    const [across, down] = [this.width / scale / 2, this.height / scale / 2];
+    const margin = this.close ? 60 : 0;
+    const wantedX = across >= WIDTH / 2 ? WIDTH / 2 : clamp(x, across - margin, WIDTH + margin - across);
+    const wantedY = this.close || zoom > 1 ? Math.max(y - down * 0.32, 100) : HEIGHT;
+    this.x += (wantedX - this.x) * share;
+    this.y += (Math.min(wantedY, HEIGHT - down) - this.y) * share;
+    this.y = Math.min(this.y, HEIGHT - this.height / this.scale / 2);
+    this.shake *= Math.exp(-seconds * 8);
+  }
+
+  /** Drag the view by this many CSS pixels. @param {number} dx @param {number} dy */
+  drag(dx, dy) {
+    const { x, y } = this.held ?? this;
+    const across = this.width / this.scale / 2 - 60;
+    this.held = {
+      x: clamp(x - dx / this.scale, across, WIDTH - across),
+      y: clamp(y - dy / this.scale, 100, HEIGHT),
+    };
+  }
+
+  /** The point of the world under a point of the canvas. @param {number} x @param {number} y */
+  toWorld(x, y) {
+    return { x: this.view.left + x / this.scale, y: this.view.top + y / this.scale };
+  }
+}

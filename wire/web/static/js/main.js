@@ -1,0 +1,78 @@
+// Puts the parts together, and follows the address: a replay's link, a private room's, or neither.
+
+import { Challenges } from "./challenges.js";
+import { moveChat, setUpChat } from "./chat.js";
+import { part, showScreen, toast } from "./dom.js";
+import { setUpLobby } from "./lobby.js";
+import { Controls } from "./match/controls.js";
+import { Match } from "./match/match.js";
+import { Playback } from "./match/replay.js";
+import { tab } from "./memory.js";
+import { explain } from "./names.js";
+import { Session } from "./session.js";
+import { setUpSettings } from "./settings.js";
+import { setUpTerrains } from "./terrains.js";
+import { setUpWelcome, showWelcome } from "./welcome.js";
+import { _, preferredLanguage, speak } from "./words.js";
+
+const session = new Session();
+const controls = new Controls();
+const match = new Match(session, controls);
+const playback = new Playback(controls);
+const challenges = new Challenges(session);
+
+/** @param {string} key */
+const linked = (key) => new URLSearchParams(location.hash.slice(1)).get(key) ?? "";
+
+function stop() {
+  session.stop();
+  challenges.close();
+  match.close();
+  playback.close();
+}
+
+function logOut(problem = "") {
+  stop();
+  tab.set("name", "");
+  showWelcome(problem, Boolean(linked("room")));
+}
+
+function follow() {
+  stop();
+  if (linked("replay")) {
+    playback.open(linked("replay"), (problem) => {
+      history.replaceState(null, "", location.pathname);
+      logOut(problem);
+    });
+  } else if (tab.get("name")) {
+    session.start({ name: tab.get("name"), avatar: tab.get("avatar") }, linked("room"));
+  } else {
+    logOut();
+  }
+}
+
+setUpSettings();
+setUpChat(session);
+setUpTerrains(session);
+setUpWelcome(({ name, avatar }) => {
+  tab.set("name", name);
+  tab.set("avatar", avatar);
+  follow();
+});
+setUpLobby(session, challenges, () => {
+  match.close();
+  tab.set("token", "");
+  moveChat("lobby-chat");
+  showScreen("lobby");
+});
+session.on("addedToService", () => match.close());
+session.on("board", () => moveChat("match-chat"));
+session.on("turnedAway", (bad) => logOut(explain(bad)));
+session.on("draining", ({ seconds }) => {
+  toast(_("The server will stop within {seconds} seconds.", { seconds: Math.ceil(Number(seconds)) }));
+});
+part("log-out").onclick = () => logOut();
+addEventListener("hashchange", follow);
+
+await speak(preferredLanguage());
+follow();

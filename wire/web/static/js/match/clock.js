@@ -1,0 +1,38 @@
+// The turn clock. The server keeps the time; this only counts down to its last word.
+
+import { part, write } from "../dom.js";
+import { play } from "../sound.js";
+
+const HURRY = 5;
+
+export class Clock {
+  /** Whether the last seconds are heard. */
+  mine = false;
+  #deadline = 0;
+  #longest = 0;
+  #shown = 0;
+  #timer = 0;
+
+  /** @param {number} milliseconds Until the turn ends. @param {number} longest The seconds in a turn. */
+  set(milliseconds, longest = this.#longest) {
+    this.#deadline = performance.now() + milliseconds;
+    this.#longest = longest;
+    this.#timer ||= setInterval(() => this.#tick(), 200);
+    this.#tick();
+  }
+
+  stop() {
+    clearInterval(this.#timer);
+    this.#timer = 0;
+    write("clock", "–");
+    part("clock").classList.remove("hurry");
+  }
+
+  #tick() {
+    const left = Math.ceil(Math.max(0, Math.min(this.#longest, (this.#deadline - performance.now()) / 1000)));
+    if (left !== this.#shown && left <= HURRY && this.mine) play("tick");
+    this.#shown = left;
+    write("clock", String(left));
+    part("clock").classList.toggle("hurry", left <= HURRY);
+  }
+}

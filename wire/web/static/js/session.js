@@ -1,0 +1,90 @@
+// Being logged in: it dials, logs in, and dials again when the line drops, resuming any match.
+
+import { Connection } from "./connection.js";
+import { part } from "./dom.js";
+import { tab } from "./memory.js";
+/** @import {Attributes, Player, Send} from "./types.js" */
+
+const FINAL = ["replaced", "idle_timeout"];
+
+export class Session {
+  userid = "";
+  /** The private room's name, if any. */
+  room = "";
+  /** @type {Player} */
+  player = { name: "", avatar: "1" };
+  /** @type {Connection | undefined} */
+  #connection;
+  /** @type {Map<string, ((attributes: Attributes) => void)[]>} */
+  #handlers = new Map();
+  #admitted = false;
+  #failures = 0;
+  #retry = 0;
+
+  /**
+   * Listen for an element, or for `turnedAway`, which brings the `bad` that ended the session.
+   * @param {string} name
+   * @param {(attributes: Attributes) => void} handler
+   */
+  on(name, handler) {
+    this.#handlers.set(name, [...(this.#handlers.get(name) ?? []), handler]);
+  }
+
+  /** @type {Send} */
+  send = (name, attributes) => this.#connection?.send(name, attributes);
+
+  /** @param {Player} player @param {string} room */
+  start(player, room) {
+    this.stop();
+    this.player = player;
+    this.room = room;
+    this.#dial();
+  }
+
+  stop() {
+    clearTimeout(this.#retry);
+    this.#connection?.close();
+    this.#failures = 0;
+    part("offline").hidden = true;
+  }
+
+  #dial() {
+    const [room, resume] = [this.room, tab.get("token")];
+    const { name: username, avatar } = this.player;
+    this.#admitted = false;
+    this.#connection = new Connection({
+      opened: () =>
+        this.send("connect", {
+          username,
+          avatar,
+          features: "cutie",
+          ...(room && { room }),
+          ...(resume && { resume }),
+        }),
+      received: (name, attributes) => this.#receive(name, attributes),
+      lost: () => {
+        part("offline").hidden = false;
+        // Spread out, so that a restarted server is not met by every page at once.
+        const wait = Math.min(5000, 250 * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
+        this.#retry = setTimeout(() => this.#dial(), wait);
+      },
+    });
+  }
+
+  /** @param {string} name @param {Attributes} attributes */
+  #receive(name, attributes) {
+    if (name === "loggedOn") this.userid = attributes.userid;
+    if (name === "board" && attributes.token) tab.set("token", attributes.token);
+    if (name === "addUser" || name === "board") {
+      this.#admitted = true;
+      this.#failures = 0;
+      part("offline").hidden = true;
+    }
+    if (name === "bad" && !this.#admitted && this.#failures && attributes.errorcode === "draining") return;
+    if (name === "bad" && (!this.#admitted || FINAL.includes(attributes.errorcode))) {
+      this.stop();
+      name = "turnedAway";
+    }
+    this.#handlers.get(name)?.forEach((handler) => handler(attributes));
+  }
+}

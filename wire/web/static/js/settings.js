@@ -1,0 +1,56 @@
+// The dialog of settings and help, the mute buttons, and the buttons that copy a link.
+
+import { find, input, toast } from "./dom.js";
+import { animated, preferences } from "./memory.js";
+import { audible } from "./sound.js";
+import { _, preferredLanguage, speak } from "./words.js";
+
+/** @param {string} selector @param {(element: HTMLElement) => void} act */
+function onClick(selector, act) {
+  for (const element of document.querySelectorAll(selector)) {
+    if (element instanceof HTMLElement) element.onclick = () => act(element);
+  }
+}
+
+export function setUpSettings() {
+  const languages = [find("language", HTMLSelectElement), find("first-language", HTMLSelectElement)];
+  const render = () => {
+    for (const mute of document.querySelectorAll(".mute")) mute.ariaPressed = String(!audible());
+    for (const select of languages) select.value = preferredLanguage();
+    input("motion").checked = animated();
+    document.body.classList.toggle("still", !animated());
+  };
+  /** @param {string} key @param {string} value */
+  const prefer = (key, value) => {
+    preferences.set(key, value);
+    render();
+  };
+
+  for (const select of languages) {
+    select.onchange = () => {
+      prefer("language", select.value);
+      void speak(select.value);
+    };
+  }
+  input("motion").onchange = () => {
+    prefer("motion", input("motion").checked ? "on" : "off");
+    document.dispatchEvent(new Event("motion"));
+  };
+  onClick(".mute", () => prefer("sound", audible() ? "off" : "on"));
+  onClick(".help", () => find("settings", HTMLDialogElement).showModal());
+  onClick("#close-settings", () => find("settings", HTMLDialogElement).close());
+  onClick("[data-copy]", (element) => void copy(input(element.dataset.copy ?? "")));
+  render();
+}
+
+/** @param {HTMLInputElement} link */
+async function copy(link) {
+  link.select();
+  try {
+    await navigator.clipboard.writeText(link.value);
+    toast(_("Link copied."));
+  } catch {
+    // Over plain HTTP, except on localhost, a page has no clipboard.
+    toast(_("The link is selected, ready to copy."));
+  }
+}

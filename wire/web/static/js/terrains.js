@@ -1,0 +1,57 @@
+// Choosing where to play.
+
+import { preview } from "./art/scenery.js";
+import { button, make, part, showing, showScreen, toast } from "./dom.js";
+import { TERRAINS } from "./names.js";
+import { _, onReworded } from "./words.js";
+/** @import {Session} from "./session.js" */
+/** @import {Terrain} from "./types.js" */
+
+/** @param {Session} session */
+export function setUpTerrains(session) {
+  /** @type {Terrain[]} */
+  let terrains = [];
+  let chosen = false;
+
+  /** @param {string} terrainChoice */
+  function choose(terrainChoice) {
+    if (!chosen) session.send("selection", { terrainChoice });
+    chosen = true;
+  }
+
+  function render() {
+    const cards = terrains.map((terrain) => {
+      const name = make("span", {}, _(TERRAINS[terrain.id] ?? terrain.id));
+      return make(
+        "button",
+        { className: "terrain", onclick: () => choose(terrain.id) },
+        preview(terrain),
+        name,
+      );
+    });
+    const onclick = () => choose(terrains[Math.floor(Math.random() * terrains.length)].id);
+    const any = make(
+      "button",
+      { className: "terrain", onclick },
+      make("b", { ariaHidden: "true" }, "?"),
+      make("span", {}, _("Surprise me")),
+    );
+    part("terrain-list").replaceChildren(...cards, any);
+  }
+
+  session.on("terrains", ({ data }) => (terrains = JSON.parse(data)));
+  session.on("addedToService", () => {
+    chosen = false;
+    render();
+    showScreen("terrains");
+  });
+  session.on("selection", () => (chosen = true));
+  session.on("bad", () => (chosen = false));
+  session.on("disconnectUser", () => {
+    if (!showing("terrains")) return;
+    toast(_("Your opponent has left."));
+    session.send("exitToLobby");
+  });
+  button("no-terrain").onclick = () => session.send("exitToLobby");
+  onReworded(() => showing("terrains") && render());
+}
