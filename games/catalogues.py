@@ -1,6 +1,7 @@
 """Keeps catalogues in step with the source: `python -m parlour.games.catalogues FOLDER...`."""
 
 import ast
+import re
 import string
 import sys
 from collections.abc import Iterator
@@ -14,6 +15,11 @@ from .wording import LANGUAGES
 Forms = tuple[str, ...]
 """A message, or its singular and plural."""
 
+# A web page marks a message as _("...") or N_("...") in scripts, and by data-word or a label in HTML.
+PAGE_MARKS = {
+    ".js": r'\bN?_\(\s*"([^"]+)"',
+    ".html": r'data-word\s*>([^<]+)<|(?:aria-label|placeholder)="([^"]+)"',
+}
 HEADER = """msgid ""
 msgstr ""
 "Language: {language}\\n"
@@ -23,8 +29,8 @@ msgstr ""
 
 
 def sources(folder: Path) -> Iterator[Path]:
-    """The Python files whose messages belong in this folder's catalogues."""
-    yield from sorted(folder.glob("*.py"))
+    """The source files whose messages belong in this folder's catalogues."""
+    yield from sorted(path for path in folder.iterdir() if path.suffix in (".py", *PAGE_MARKS))
     for inner in sorted(folder.iterdir()):
         if inner.is_dir() and not inner.name.startswith(".") and not (inner / "locale").is_dir():
             yield from sources(inner)
@@ -32,6 +38,10 @@ def sources(folder: Path) -> Iterator[Path]:
 
 def marked(path: Path) -> Iterator[tuple[Forms, set[str] | None]]:
     """Each message that a file marks, with the names of the values given to it where those are known."""
+    if pattern := PAGE_MARKS.get(path.suffix):
+        for match in re.finditer(pattern, path.read_text(encoding="utf-8")):
+            yield (" ".join(match[match.lastindex or 0].split()),), None
+        return
     calls = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
     for call in sorted(calls, key=lambda node: (node.lineno, node.col_offset)):
         marker = ast.unparse(call.func)

@@ -1,6 +1,5 @@
 """Bot: a module that wraps a list of games. A menu, then the chosen game, then the menu again."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Any
@@ -12,8 +11,6 @@ from ..wording import Catalogue, Words
 from .module import Action, Game, Module, Outcome, Select, Wording
 from .retry import Inner
 from .screen import Block, Text
-
-log = logging.getLogger(__name__)
 
 
 class Menu(Data, frozen=True, tag="menu"):
@@ -59,10 +56,7 @@ def _begin(state: Menu, event: Chose, dice: Random, bot: "Bot") -> Step[Data]:
         raise Refused("no such game")
     module = bot.games[event.game].module
     if event.game in state.saved:
-        try:
-            return Step(_holding(state.saved, event.game, module.load(state.saved[event.game])))
-        except msgspec.ValidationError as error:
-            log.warning("%s cannot read its saved game, so it starts afresh: %s", event.game, error)
+        return Step(_holding(state.saved, event.game, module.load(state.saved[event.game])))
     return Step(_holding(state.saved, event.game, module.initial(dice)))
 
 

@@ -30,11 +30,15 @@ def fold(text: str) -> str:
     return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
 
 
+def command_word(name: CommandName, language: str) -> str:
+    """How a command is typed in this language."""
+    return CATALOGUE.words(language)(COMMANDS[name][0])
+
+
 def parse_command(text: str, language: str) -> Command | None:
     """The command that this text is, in English or in this language, with or without a slash."""
-    _ = CATALOGUE.words(language)
     word, _space, argument = fold(text).removeprefix("/").partition(" ")
-    known = {fold(_(typed)): name for name, (typed, _about) in COMMANDS.items()}
+    known = {fold(command_word(name, language)): name for name in COMMANDS}
     known |= {name: name for name in COMMANDS} | _ALSO
     name = known.get(word)
     return Command(name, argument) if name and (name == "language" or not argument) else None

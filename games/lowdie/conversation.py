@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from ...actors import Data, DurableMachine, Future, Message, NoRow, Reply, Result, Step, storage, whereis
 from ...supervision import Child, Directory, route
 from ..wording import match_language
-from .bot import Menu
+from .bot import TABLE, Menu
 from .commands import Scores
 from .dialogue import Chat, Lowdie
 from .messages import Act, Answer, Deliver, Heard, Open, Press, Relocate, Remember
@@ -30,20 +30,22 @@ _KIND = "lowdie:"
 
 
 def key_for(*parts: object) -> str:
-    """A conversation's key. Fewer parts give a prefix, for `storage.keys`, of the keys with more."""
-    return _KIND + "".join(str(part).replace("%", "%25").replace(":", "%3A") + ":" for part in parts)
+    """A conversation's key. Its first parts alone give a prefix, for `Conversation.stored_keys`."""
+    return "".join(str(part).replace("%", "%25").replace(":", "%3A") + ":" for part in parts)
 
 
 def conversations(games: Iterable[Game] | None = None, *, name: str = DIRECTORY) -> Child:
     """The directory of conversations, as a child for a supervisor. By default with every installed game."""
     lowdie = Lowdie(installed_games() if games is None else games)
-    return Child(name, Directory, args=(Conversation, lowdie), name=name)
+    owing = {"wanted": lambda: Conversation.stored_keys(active=True)}
+    return Child(name, Directory, args=(Conversation, lowdie), kwargs=owing, name=name)
 
 
 class Show(Data, frozen=True, tag="lowdie.show"):
     channel: str
     answer: Answer
     act: Act
+    number: int
 
 
 class Adopt(Message, frozen=True, tag="lowdie.adopt"):
@@ -55,9 +57,12 @@ class Adopt(Message, frozen=True, tag="lowdie.adopt"):
 
 
 class Conversation(DurableMachine):
+    """Stores what `Lowdie` decides. Its tables are those of the modules inside."""
+
+    namespace = "lowdie"
+    table = TABLE
     state_type = Chat
     effect_type = Show | Adopt
-    idle_seconds = 300
 
     def __init__(self, key: str, lowdie: Lowdie) -> None:
         super().__init__(key)
@@ -65,6 +70,12 @@ class Conversation(DurableMachine):
 
     def initial(self) -> Chat:
         return Chat(seed=secrets.randbits(63))
+
+    def on_receive(self, message: Any) -> Any:
+        if isinstance(message, Heard) and message.id is None:
+            # This may write nothing, and so would never learn that another process has moved.
+            self.load(again=True)
+        return self.fire(message)
 
     def input_id(self, event: Any) -> str | None:
         if isinstance(event, Adopt):
@@ -86,18 +97,20 @@ class Conversation(DurableMachine):
     def lane(self, effect: Show | Adopt) -> str:
         return effect.type
 
-    def perform(self, effect_id: str, effect: Show | Adopt) -> "Future[Any]":
+    def perform(self, effect_id: str, effect: Show | Adopt) -> Future[Any]:  # type: ignore[override]
         if isinstance(effect, Adopt):
             return route(effect.order.directory, effect.order.key, effect)
         channel = whereis(effect.channel)
         if channel is None:
             away: Future[Any] = Future()
-            away.set_exception((LookupError, LookupError(f"{effect.channel} is not running"), None))
+            away.set_exception(LookupError(f"{effect.channel} is not running"))
             return away
-        return channel.request(Deliver(effect_id, self.key, effect.answer, effect.act, self.state.notes))
+        chat: Chat = self.state
+        behind = chat.deliveries - effect.number
+        return channel.request(Deliver(effect_id, self.key, effect.answer, effect.act, chat.notes, behind))
 
     def describe_state(self) -> str:
-        return str(getattr(self.state.bot, "game", "menu"))
+        return "loading" if self.state is None else str(getattr(self.state.bot, "game", "menu"))
 
     def _hear(self, old: Chat, heard: Heard) -> Step[Chat]:
         chat = replace(old, locale=match_language(heard.locale) or "en") if heard.locale else old
@@ -109,10 +122,9 @@ class Conversation(DurableMachine):
         effects: list[Data] = [Reply(turn.answer)]
         if turn.finished:
             game, outcome = turn.finished
-            effects.append(Result(f"{self.key}{turn.chat.move}", heard.player, _KIND + game, outcome))
-        if heard.channel:
-            effects.append(Show(heard.channel, turn.answer, heard.act))
-        return Step(_noting(turn.chat, heard.notes), effects)
+            effects.append(Result(f"{_KIND}{self.key}{turn.chat.move}", heard.player, _KIND + game, outcome))
+        chat, shows = _showing(_noting(turn.chat, heard.notes), heard.channel, turn.answer, heard.act)
+        return Step(chat, [*effects, *shows])
 
     def _leave(self, chat: Chat, order: Relocate) -> Step[Chat]:
         if chat.moved_to or order.key == self.key:
@@ -128,11 +140,20 @@ class Conversation(DurableMachine):
             bot=replace(stays.bot, saved=came.bot.saved | here.bot.saved),
             chosen_language=here.chosen_language or came.chosen_language,
             move=max(here.move, came.move) + 1,
+            deliveries=here.deliveries,
+            notes=came.notes | here.notes,
         )
         turn = self.lowdie.hear(_noting(chat, adopt.order.notes), Open())
-        if chat.stopped or not adopt.order.channel:
-            return Step(replace(turn.chat, stopped=chat.stopped))
-        return Step(turn.chat, [Show(adopt.order.channel, turn.answer, Open())])
+        if chat.stopped:
+            return Step(replace(turn.chat, stopped=True))
+        return Step(*_showing(turn.chat, adopt.order.channel, turn.answer, Open()))
+
+
+def _showing(chat: Chat, channel: str | None, answer: Answer, act: Act) -> tuple[Chat, list[Show]]:
+    if channel is None:
+        return chat, []
+    number = chat.deliveries + 1
+    return replace(chat, deliveries=number), [Show(channel, answer, act, number)]
 
 
 def _noting(chat: Chat, notes: dict[str, str]) -> Chat:
@@ -140,5 +161,8 @@ def _noting(chat: Chat, notes: dict[str, str]) -> Chat:
 
 
 def _scores(player: str) -> Scores:
-    tally = storage.tally(player)
-    return {kind.removeprefix(_KIND): counts for kind, counts in tally.items() if kind.startswith(_KIND)}
+    scores: dict[str, dict[str, int]] = {}
+    for (kind, outcome), count in storage.tally(player).items():
+        if kind.startswith(_KIND):
+            scores.setdefault(kind.removeprefix(_KIND), {})[outcome] = count
+    return scores

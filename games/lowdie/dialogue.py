@@ -1,6 +1,7 @@
 """A conversation's rules, as a pure function: what was heard, to the next state and an answer."""
 
 import logging
+import traceback
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -35,6 +36,7 @@ class Chat(Data, frozen=True, tag="lowdie.chat"):
     asking_language: bool = False
     stopped: bool = False
     notes: dict[str, str] = field(default_factory=dict)
+    deliveries: int = 0
     moved_to: str | None = None
 
     @property
@@ -92,8 +94,10 @@ class Lowdie:
             return self._act(replace(chat, stopped=False), act)
         except Hint as hint:
             return self._say(replace(chat, stopped=False), "refused", Text(str(hint), "bad"))
-        except PLUGIN_ERRORS:
-            log.exception("A game raised, and the move was undone")
+        except PLUGIN_ERRORS as error:
+            where = traceback.extract_tb(error.__traceback__)[-1]
+            log.error("A move was undone: %r at %s, line %s", error, where.filename, where.lineno)
+            log.debug("The game's traceback", exc_info=True)
             sorry = Text(_("Oops, that went wrong on my side. Nothing has changed."), "bad")
             # New dice, or a fault that depends on them would come back at every try.
             return self._say(replace(chat, rolls=chat.rolls + 1, stopped=False), "refused", sorry)
@@ -137,6 +141,8 @@ class Lowdie:
         event = prompt.events[act.number - 1] if isinstance(act, Press) else prompt.read(act.text)
         if isinstance(event, Speak):
             return self._command(chat, Command("language", event.language))
+        if isinstance(event, Chose) and isinstance(chat.bot, Menu):
+            return self._choose(chat, event.game)
         try:
             return self._play(chat, event)
         except Refused as refusal:
@@ -148,11 +154,27 @@ class Lowdie:
             raise Hint(_("I don't know that game."))
         if act.seed is not None:
             chat = replace(chat, seed=act.seed, rolls=0)
+        if act.follow_locale:
+            chat = replace(chat, chosen_language=None)
         if chat.asking_language:
             chat = replace(chat, asking_language=False, move=chat.move + 1)
         if act.game is None or (isinstance(chat.bot, Playing) and chat.bot.game == act.game):
             return self._say(chat, "shown")
-        return self._play(self._at_menu(chat), Chose(act.game))
+        return self._choose(self._at_menu(chat), act.game)
+
+    def _choose(self, chat: Chat, game: str) -> Turn:
+        if game not in chat.bot.saved:
+            return self._play(chat, Chose(game))
+        try:
+            turn = self._play(chat, Chose(game))
+        except PLUGIN_ERRORS as error:
+            # Otherwise a plug-in that has changed its states could never be played again.
+            log.warning("The saved game of %s cannot be resumed: %r", game, error)
+            _ = CATALOGUE.words(chat.language)
+            others = Menu({name: state for name, state in chat.bot.saved.items() if name != game})
+            sorry = Text(_("I couldn't pick up our last game, so here is a new one."))
+            return self._play(replace(chat, bot=others), Chose(game), sorry)
+        return Turn(turn.chat, turn.answer)  # if it was over already, it was counted then
 
     def _command(self, chat: Chat, command: Command) -> Turn:
         _ = CATALOGUE.words(chat.language)

@@ -22,10 +22,14 @@ Status: TypeAlias = Literal["played", "shown", "refused", "stale", "stopped"]
 
 
 class Open(Data, frozen=True, tag="open"):
-    """Show where we stand, or go to `game`. A `seed` makes all that follows repeatable."""
+    """Show where we stand, or go to `game`.
+
+    A `seed` makes all that follows repeatable. `follow_locale` forgets a language chosen by command.
+    """
 
     game: str | None = None
     seed: int | None = None
+    follow_locale: bool = False
 
 
 class Press(Data, frozen=True, tag="press"):
@@ -93,6 +97,8 @@ class Deliver(Message, frozen=True, tag="lowdie.deliver"):
     """What it answers."""
     notes: dict[str, str]
     """The notes as they are now, with all that earlier deliveries asked to have remembered."""
+    behind: int = 0
+    """How many deliveries wait after this one. Each has a newer screen, so a slow channel may skip."""
 
 
 class Remember(Message, frozen=True, tag="lowdie.remember"):
