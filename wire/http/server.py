@@ -3,6 +3,7 @@
 import itertools
 import logging
 import socket
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +20,8 @@ from .routes import Request, Response, Routes
 log = logging.getLogger(__name__)
 
 ACCEPTS_IN_A_ROW = 32
+GRACE = 0.5
+"""Real seconds that a client may keep us waiting without being closed to make room."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,13 +31,20 @@ class Limits:
     seconds: float = 30
     """The time that a client has to send a whole request, and to take each 256 KiB of a response."""
     connections: int = 1000
-    """Past this, the one that has kept us waiting longest is closed. Those handed over do not count."""
+    """Past this, newcomers wait, and the slowest client is closed. Those handed over do not count."""
 
 
 @dataclass(frozen=True, slots=True)
 class _Overdue:
     connection: socket.socket
     turn: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Wait:
+    turn: int
+    since: float
+    timer: Timer
 
 
 class HttpServer(Actor):
@@ -50,7 +60,7 @@ class HttpServer(Actor):
         self._routes = {"GET /healthz": _healthy, **routes}
         self._limits = limits or Limits()
         self._connections: set[socket.socket] = set()
-        self._waiting: dict[socket.socket, tuple[int, Timer]] = {}  # The longest wait comes first.
+        self._waiting: dict[socket.socket, _Wait] = {}  # The longest wait comes first.
         self._turns = itertools.count()
 
     def on_start(self) -> None:
@@ -63,8 +73,8 @@ class HttpServer(Actor):
 
     def on_receive(self, message: Any) -> None:
         if isinstance(message, _Overdue):
-            turn, _ = self._waiting.get(message.connection, (None, None))
-            if turn == message.turn:
+            wait = self._waiting.get(message.connection)
+            if wait is not None and wait.turn == message.turn:
                 self._hang_up(message.connection)
 
     def describe_state(self) -> str:
@@ -90,13 +100,13 @@ class HttpServer(Actor):
                 gevent.sleep(0.001)
 
     def _admit(self, connection: Any, address: Any) -> None:
-        if len(self._connections) >= self._limits.connections:
-            if not self._waiting:
-                connection.close()
-                return
-            self._hang_up(next(iter(self._waiting)))
         self._connections.add(connection)
-        self._set_waiting(connection, True)
+        while len(self._connections) > self._limits.connections:
+            slowest = next(iter(self._waiting), None)
+            if slowest is not None and time.monotonic() - self._waiting[slowest].since > GRACE:
+                self._hang_up(slowest)
+            else:
+                gevent.sleep(0.005)  # A crowd, not slow clients: the rest of it waits in the kernel's queue.
         self.spawn(self._serve, connection, address)
 
     def _serve(self, connection: socket.socket, address: Any) -> None:
@@ -115,11 +125,11 @@ class HttpServer(Actor):
 
     def _set_waiting(self, connection: socket.socket, waiting: bool) -> None:
         if before := self._waiting.pop(connection, None):
-            before[1].cancel()
+            before.timer.cancel()
         if waiting and connection in self._connections:
             turn = next(self._turns)
             timer = send_after(self._limits.seconds, self.actor_ref, _Overdue(connection, turn))
-            self._waiting[connection] = turn, timer
+            self._waiting[connection] = _Wait(turn, time.monotonic(), timer)
 
     def _forget(self, connection: socket.socket) -> None:
         self._set_waiting(connection, False)

@@ -109,15 +109,20 @@ def add_rates(before: Snapshot, now: Snapshot) -> None:
     def rate(old: int, new: int) -> float:
         return round(max(new - old, 0) / seconds, 1)
 
-    def visit(old: Snapshot | None, new: Snapshot) -> None:
-        del new["type"]
-        # One that is newly listed may be old, so its count says nothing yet. A restart begins a new count.
-        restarted = old is not None and (old["restarts"], old["pid"]) != (new["restarts"], new["pid"])
-        new["rate"] = None if old is None else rate(0 if restarted else old["handled"], new["handled"])
-        earlier = {child["id"]: child for child in old["children"]} if old else {}
-        for child in new["children"]:
-            visit(earlier.get(child["id"]), child)
-
+    earlier = {
+        (actor["pid"], actor.get("serial", actor.get("id"))): actor["handled"]
+        for actor in _actors(before["tree"])
+    }
     now["statistics"]["rate"] = rate(before["statistics"]["handled"], now["statistics"]["handled"])
-    if now["tree"] is not None:
-        visit(before["tree"], now["tree"])
+    for actor in _actors(now["tree"]):
+        del actor["type"]
+        # One that is newly listed may be old, so its count says nothing yet.
+        old = earlier.get((actor["pid"], actor.get("serial", actor.get("id"))))
+        actor["rate"] = None if old is None else rate(old, actor["handled"])
+
+
+def _actors(tree: Snapshot | None) -> Iterator[Snapshot]:
+    if tree is not None:
+        yield tree
+        for child in tree["children"]:
+            yield from _actors(child)

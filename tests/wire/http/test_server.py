@@ -135,6 +135,16 @@ def test_at_the_cap_the_longest_wait_makes_way(serve):
         assert b"200 OK" in read_all(connection)
 
 
+def test_a_crowd_past_the_cap_waits_its_turn(serve):
+    answer, entered = Future(), []
+    port = serve({"GET /wait": lambda request: entered.append(True) or answer.get()}, connections=5)
+    crowd = [dial(port, b"GET /wait HTTP/1.0\r\n\r\n") for _ in range(50)]
+    wait_until(lambda: connections() == 6)  # One more is accepted, and not yet read.
+    wait_until(lambda: len(entered) == 5)
+    answer.set(Response(204))
+    assert all(b"204 No Content" in read_all(connection) for connection in crowd)
+
+
 def test_a_connection_handed_over_keeps_its_early_bytes_and_outlives_the_server(serve):
     taken = []
     port = serve({"GET /raw": lambda request: Handover(lambda *given: taken.append(given))})

@@ -91,20 +91,13 @@ def test_a_nodes_name_cannot_lead_out_of_the_folder(tmp_path):
         pass
 
 
-def test_a_rate_starts_afresh_after_a_restart_and_is_unknown_for_a_newcomer():
-    def actor(id, handled, restarts=0, children=()):
-        return {
-            "type": "",
-            "id": id,
-            "handled": handled,
-            "restarts": restarts,
-            "pid": 1,
-            "children": children,
-        }
+def test_a_rate_follows_its_actor_whatever_its_place_and_is_unknown_for_a_newcomer():
+    def actor(serial, handled, pid=1, children=()):
+        return {"type": "", "serial": serial, "handled": handled, "pid": pid, "children": children}
 
     def snapshot(uptime, *children):
-        return {"uptime": uptime, "statistics": {"handled": 0}, "tree": actor("root", 0, children=children)}
+        return {"uptime": uptime, "statistics": {"handled": 0}, "tree": actor(1, 0, children=children)}
 
-    now = snapshot(12, actor("steady", 130), actor("restarted", 8, restarts=1), actor("new", 999))
-    add_rates(snapshot(10, actor("steady", 100), actor("restarted", 100)), now)
+    now = snapshot(12, actor(3, 130), actor(3, 8, pid=2), actor(4, 999))
+    add_rates(snapshot(10, actor(2, 50), actor(3, 100), actor(3, 0, pid=2)), now)
     assert [child["rate"] for child in now["tree"]["children"]] == [15, 4, None]

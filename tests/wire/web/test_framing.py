@@ -1,18 +1,11 @@
 import random
 
 import pytest
-from websockets.frames import Frame, Opcode
+from websockets.frames import Opcode
 
 from parlour.tests.wire.http.support import mutate
+from parlour.tests.wire.web.clients import sent
 from parlour.wire.web.framing import WebSocketFraming
-
-
-def sent(opcode, data=b"", fin=True, mask=b"\1\2\3\4"):
-    """A client's frame. websockets would choose a random mask, which a seeded test could not repeat."""
-    plain = Frame(opcode, data, fin).serialize(mask=False)
-    head = bytearray(plain[: len(plain) - len(data)])
-    head[1] |= 0x80
-    return bytes(head) + mask + bytes(byte ^ mask[index % 4] for index, byte in enumerate(data))
 
 
 def close_code(framing):

@@ -10,9 +10,9 @@ function socketProxy() {
 
 // Ruffle tells only the console when a game dials an address that has no proxy.
 function explainWrongAddress() {
-  const warn = console.warn;
-  console.warn = (...parts) => {
-    warn(...parts);
+  const log = console.log;
+  console.log = (...parts) => {
+    log(...parts);
     const dialled = /Missing WebSocket proxy for host (\S+), port (\d+)/.exec(parts.join(" "));
     if (!dialled) return;
     const notice = document.getElementById("notice");
