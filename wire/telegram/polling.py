@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import telegram
-from telegram.error import Conflict, EndPointNotFound, InvalidToken, RetryAfter, TelegramError
+from telegram.error import Conflict, InvalidToken, RetryAfter, TelegramError
 
 from .sender import seconds_to_wait
 
@@ -56,8 +56,8 @@ async def _fetch(bot: telegram.Bot, offset: int | None) -> list[dict[str, Any]]:
                 await bot.delete_webhook()
                 webhook = False
             return list(await bot.do_api_request("getUpdates", asked, read_timeout=POLL_SECONDS + 10))
-        except (InvalidToken, EndPointNotFound):
-            raise InvalidToken from None
+        except InvalidToken:
+            raise
         except RetryAfter as error:
             pause = seconds_to_wait(error)
             logger.warning("Telegram asks the bot to wait %g s before it polls again", pause)

@@ -31,8 +31,8 @@ class Sender:
         self._bot = bot
         self._pacer = pacer
 
-    async def post(self, post: Post) -> bool:
-        """Send or edit, waiting out any `retry_after`. False if the bot may not write to this chat.
+    async def post(self, post: Post) -> None:
+        """Send or edit, waiting out any `retry_after`. What Telegram refuses for good is dropped.
 
         Raises `ChatMigrated`, `InvalidToken`, or another `TelegramError` where a later try may work.
         """
@@ -47,15 +47,14 @@ class Sender:
                     continue
                 except Forbidden as error:
                     logger.info("Chat %s takes no messages from the bot: %s", post.chat, error)
-                    return False
                 except BadRequest as error:
                     if "not modified" in error.message.lower():
-                        return True
+                        return
                     if replaces is not None:
                         replaces = None  # The message is gone or cannot be edited, so send a new one.
                         continue
                     logger.warning("Telegram refused a message to chat %s: %s", post.chat, error)
-                return True
+                return
 
     async def answer_press(self, query: str, text: str) -> None:
         """Stop a button's spinner. Tried once: a later answer would be refused as too old."""

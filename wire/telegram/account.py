@@ -1,0 +1,134 @@
+"""The bot's account: its token, its client, and what is registered with Telegram at the start."""
+
+import asyncio
+import contextlib
+import hashlib
+import hmac
+import logging
+import re
+import urllib.parse
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+
+import telegram
+from telegram.error import BadRequest, InvalidToken, RetryAfter, TelegramError
+from telegram.request import HTTPXRequest
+
+from ...games.wording import LANGUAGES
+from ..environment import required_token
+from ..errors import SetupError
+from ..operations.logs import printable, redact
+from . import words
+from .polling import KINDS
+from .reading import Identity
+from .sender import seconds_to_wait
+
+logger = logging.getLogger(__name__)
+
+VARIABLE = "TELEGRAM_BOT_TOKEN"
+HOW_TO_GET = "Send /newbot to @BotFather on Telegram for a new bot's token, or /token for one you have."
+REJECTED = f"Telegram does not accept the token in {VARIABLE}. {HOW_TO_GET}"
+START_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Account:
+    api_url: str
+    token: str = field(repr=False)
+
+    @property
+    def secrets(self) -> list[str]:
+        """What no log may show."""
+        return [self.token, self.token.partition(":")[2], self.webhook_secret]
+
+    @property
+    def webhook_secret(self) -> str:
+        """Made from the token, so that every instance and every restart agrees on it with no setting."""
+        return hmac.new(self.token.encode(), b"parlour telegram webhook", hashlib.sha256).hexdigest()
+
+    @contextlib.asynccontextmanager
+    async def client(self) -> AsyncIterator[telegram.Bot]:
+        """A client that has made no request yet."""
+        # Enough connections for 30 requests a second that all run into the timeout.
+        async with HTTPXRequest(connection_pool_size=512, read_timeout=15, pool_timeout=15) as requests:
+            yield telegram.Bot(
+                self.token, f"{self.api_url}/bot", request=requests, get_updates_request=requests
+            )
+
+
+def find_account(api_url: str) -> Account:
+    """The account that the environment names."""
+    token = required_token(VARIABLE, HOW_TO_GET)
+    if not re.fullmatch(r"[0-9]+:[A-Za-z0-9_-]+", token):
+        raise SetupError(f"{VARIABLE} is not a bot token, which looks like 123456:ABC-xyz. {HOW_TO_GET}")
+    check_url("--api-url", api_url, "https://api.telegram.org")
+    if re.search(r"/bot([0-9]+:[^/]*)?/*$|[?{]", api_url):
+        raise SetupError("--api-url must stop before /bot<token>, as https://api.telegram.org does.")
+    return Account(api_url.rstrip("/"), token)
+
+
+def check_url(option: str, url: str, example: str) -> None:
+    try:
+        parts = urllib.parse.urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid:
+        raise SetupError(f"{option} is not a web address. Write it whole, as in {example}.")
+
+
+async def identify(account: Account) -> Identity:
+    """Ask Telegram whose token this is. Raises `SetupError`."""
+    async with account.client() as bot:
+        for attempt in range(1, START_TRIES + 1):
+            pause = attempt / 2
+            try:
+                await bot.get_me()
+                return Identity(bot.id, bot.username)
+            except InvalidToken as error:
+                # The library raises this for a 404 too, which a well-formed token never earns.
+                if "not found" not in error.message.lower():
+                    raise SetupError(REJECTED) from None
+                problem = "Not Found"
+                break
+            except TelegramError as error:
+                problem = error.message[:200]
+                pause = seconds_to_wait(error) if isinstance(error, RetryAfter) else pause
+            except (KeyError, TypeError, AttributeError):
+                problem = "the answer is not Telegram's"
+                break
+            if attempt < START_TRIES:
+                await asyncio.sleep(pause)
+    line = f"No Bot API answers at {account.api_url} ({problem}). Check the network, and --api-url."
+    raise SetupError(printable(redact(line, account.secrets)))
+
+
+async def register_webhook(bot: telegram.Bot, account: Account, url: str) -> None:
+    """Keep trying until Telegram takes the address or refuses it. Waiting updates are kept."""
+    pause = 1.0
+    while True:
+        try:
+            await bot.set_webhook(url, allowed_updates=KINDS, secret_token=account.webhook_secret)
+            return
+        except InvalidToken:
+            raise
+        except BadRequest as error:
+            raise SetupError(
+                f"Telegram refuses --webhook-url ({error}). "
+                "Give a public https:// address on port 443, 80, 88 or 8443."
+            ) from None
+        except TelegramError as error:
+            pause = seconds_to_wait(error) if isinstance(error, RetryAfter) else min(2 * pause, 30)
+            logger.warning("Cannot register the webhook; trying again in %g s: %s", pause, error)
+            await asyncio.sleep(pause)
+
+
+async def register_commands(bot: telegram.Bot) -> None:
+    """Fill the menu beside the text box. The commands work without it, so a failure is only logged."""
+    try:
+        for language in LANGUAGES:
+            _ = words.CATALOGUE.words(language)
+            commands = [(name, _(about)) for name, about in words.COMMANDS.items()]
+            await bot.set_my_commands(commands, language_code=None if language == "en" else language)
+    except TelegramError as error:
+        logger.warning("The menu of commands was not updated: %s", error)

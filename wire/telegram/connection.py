@@ -1,0 +1,98 @@
+"""The actor that holds the bot's connection to Telegram."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+from telegram.error import ChatMigrated, InvalidToken, TelegramError
+
+from ...actors import Refused
+from ...games.lowdie.messages import Deliver
+from ..bridge import Bridge
+from ..errors import SetupError
+from ..operations.run import abort
+from . import notes
+from .account import REJECTED, Account, register_commands, register_webhook
+from .drawing import draw
+from .intake import Intake
+from .outlet import send_out
+from .pacing import Pacer
+from .polling import poll
+from .posts import Post
+from .reading import Identity
+from .sender import Sender
+
+logger = logging.getLogger(__name__)
+
+WEBHOOK_SECONDS = 25
+BACKLOG = 5
+"""Of a longer queue of answers to one person, only the last so many are sent."""
+
+
+@dataclass(frozen=True)
+class Arrived:
+    """An update from the webhook. The reply comes once it may be confirmed."""
+
+    update: Any
+
+
+class Connection(Bridge):
+    """Takes updates in, draws what conversations deliver, and sends what the outlet hands it."""
+
+    def __init__(self, account: Account, me: Identity, webhook_url: str | None, send_rate: float) -> None:
+        super().__init__()
+        self._account = account
+        self._me = me
+        self._webhook_url = webhook_url
+        self._pacer = Pacer(send_rate)
+
+    async def main(self) -> None:
+        async with self._account.client() as bot:
+            self._sender = Sender(bot, self._pacer)
+            self._intake = Intake(self._me, self._sender, self._send, self.background)
+            self.ready()
+            self.background(register_commands(bot))
+            try:
+                if self._webhook_url:
+                    await register_webhook(bot, self._account, self._webhook_url)
+                    logger.info("The webhook is registered.")
+                else:
+                    await poll(bot, lambda update: self.background(self._intake.take(update)))
+            except InvalidToken:
+                abort(SetupError(REJECTED))
+            except SetupError as error:
+                abort(error)
+            await asyncio.Event().wait()
+
+    async def answer(self, message: Arrived | Deliver | Post) -> int | None:
+        if isinstance(message, Post):
+            return await self._post(message)
+        if isinstance(message, Arrived):
+            try:
+                async with asyncio.timeout(WEBHOOK_SECONDS):
+                    await self._intake.take(message.update)
+            except TimeoutError:
+                raise Refused("the update is not stored yet") from None
+        elif notes.BLOCKED not in message.notes and message.behind < BACKLOG:
+            for post in draw(message, self._me.username):
+                await self._send(post)
+        return None
+
+    async def _send(self, post: Post) -> None:
+        if moved_to := await send_out(self._me.channel, post):
+            # Each conversation shows its screen again once it has moved.
+            await self._intake.move_group(post.chat, moved_to)
+
+    async def _post(self, post: Post) -> int | None:
+        try:
+            await self._sender.post(post)
+        except ChatMigrated as error:
+            return error.new_chat_id
+        except TelegramError as error:
+            if isinstance(error, InvalidToken):
+                abort(SetupError(REJECTED))
+            else:
+                logger.warning("A message to chat %s will be tried again: %s", post.chat, error)
+            raise Refused("Telegram did not take the message") from None
+        return None

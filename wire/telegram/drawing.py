@@ -1,0 +1,99 @@
+"""A conversation's answer as Telegram messages."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ...games.lowdie.messages import Command, Deliver, Typed
+from ...games.lowdie.screen import Block, Board, Screen, Text
+from ...games.wording import Words
+from . import buttons, notes, words
+from .posts import MAX_ROW, Button, Keyboard, Post, Span, fit, pages
+
+# Controls, and what would turn the text after a name back to front.
+_UNSAFE_IN_A_NAME = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def draw(delivery: Deliver, bot_name: str) -> list[Post]:
+    """The answer to a press takes the pressed message's place. Any other is a new message."""
+    answer, act, known = delivery.answer, delivery.act, delivery.notes
+    chat, user = int(known[notes.CHAT]), int(known[notes.USER])
+    pressed = buttons.is_press(act)
+    if pressed and answer.status == "refused" and not buttons.is_column(act):
+        return []  # The hint was the press's short answer.
+    screen, in_group = answer.screen, chat < 0
+    _ = words.CATALOGUE.words(screen.language)
+
+    notice: Sequence[Block] = () if pressed and answer.status == "refused" else answer.notice
+    if isinstance(act, Command) and act.name == "help":
+        notice = _with_slashes(answer.notice, _, f"@{bot_name}" if in_group else "")
+    rows = [[(choice.label, choice.number) for choice in row] for row in screen.choices]
+    keyboard = _keyboard(rows, user, screen.move)
+    question = screen.question
+    if answer.status == "stopped":
+        question = _(words.COME_BACK)
+    elif in_group and screen.typed and not keyboard:
+        # Privacy mode keeps plain typing in a group from a bot.
+        column = act.text[0] if pressed and isinstance(act, Typed) else None
+        keyboard = _keyboard(_square_picker(screen, column), user, screen.move)
+        question += "\n" + _(words.PICK_SQUARE if keyboard else words.REPLY)
+
+    heading = [Span(screen.title, "bold")]
+    if in_group:
+        # As code, since in plain text Telegram would make a link of a name like @admin or example.com.
+        heading += [
+            Span(" · "),
+            Span(_UNSAFE_IN_A_NAME.sub(" ", known.get(notes.NAME, "")).strip() or "?", "code"),
+        ]
+    paragraphs = [*map(_spans, notice), heading, *map(_spans, screen.blocks), [Span(question)]]
+    split = pages(_joined(paragraphs))
+    topic = int(known[notes.TOPIC]) if notes.TOPIC in known else None
+    replaces = int(known[notes.PRESSED]) if pressed and notes.PRESSED in known else None
+    return [
+        Post(chat, topic, page, keyboard if n == len(split) else (), replaces if n == 1 else None)
+        for n, page in enumerate(split, 1)
+    ]
+
+
+def _with_slashes(help_text: Sequence[Text], _: Words, suffix: str) -> list[Text]:
+    """Help ends with a list of commands to type, which here are commands to tap."""
+    lines = [f"/{name}{suffix} – {_(about)}" for name, about in words.COMMANDS.items()]
+    return [*help_text[:-1], Text("\n".join(lines))]
+
+
+def _spans(block: Block) -> list[Span]:
+    if isinstance(block, Text):
+        return [Span(block.text, "bold" if block.tone in ("strong", "good", "bad") else "")]
+    title = [Span(block.title + "\n")] if block.title else []
+    # A hand is not monospace, so that a long one wraps on a phone instead of scrolling.
+    return [*title, Span(block.text, "pre" if isinstance(block, Board) else "bold")]
+
+
+def _joined(paragraphs: list[list[Span]]) -> Iterator[Span]:
+    for n, paragraph in enumerate(p for p in paragraphs if any(span.text.strip() for span in p)):
+        if n:
+            yield Span("\n\n")
+        yield from paragraph
+
+
+def _keyboard(rows: Sequence[Sequence[tuple[str, int | str]]], user: int, move: int) -> Keyboard:
+    return fit(
+        [Button(label.strip() or "·", buttons.encode(user, move, choice)) for label, choice in row]
+        for row in rows
+    )
+
+
+def _square_picker(screen: Screen, column: str | None) -> list[list[tuple[str, str]]]:
+    """The first board's letters and, once one is chosen, its squares: a keyboard is too narrow for a sea."""
+    board = next((block for block in screen.blocks if isinstance(block, Board)), None)
+    if board is None or not 0 < len(board.letters) <= 26 or len(board.rows) > 26:
+        return []
+    rows = _evenly([(f"[{letter}]" if letter == column else letter, letter) for letter in board.letters])
+    if column and column in board.letters:
+        rows += _evenly([(f"{column}{n}", f"{column}{n}") for n in range(1, len(board.rows) + 1)])
+    return rows
+
+
+def _evenly(keys: list[tuple[str, str]]) -> list[list[tuple[str, str]]]:
+    count = -(-len(keys) // MAX_ROW)
+    width = -(-len(keys) // count)
+    return [keys[start : start + width] for start in range(0, len(keys), width)]

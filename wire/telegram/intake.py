@@ -1,0 +1,113 @@
+"""Taking an update in: handing it to its conversation, and waiting until the outcome is stored."""
+
+import asyncio
+import itertools
+import logging
+import weakref
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+import msgspec
+
+from ...actors import NOCONNECTION, StoreUnavailable
+from ...games.lowdie.conversation import DIRECTORY, Conversation
+from ...games.lowdie.messages import Answer, Heard, Relocate
+from ...supervision import route
+from . import buttons, notes, updates
+from .posts import Post
+from .reading import Identity, Rebuff, Tell, Upgrade, read
+from .sender import Sender
+
+logger = logging.getLogger(__name__)
+
+TRIES = 4
+LONGEST_PAUSE = 5
+
+
+class Intake:
+    """Lives on the connection's loop. `post` sends a message, and `background` starts a task."""
+
+    def __init__(
+        self,
+        me: Identity,
+        sender: Sender,
+        post: Callable[[Post], Awaitable[None]],
+        background: Callable[[Coroutine[Any, Any, None]], object],
+    ) -> None:
+        self._me = me
+        self._sender = sender
+        self._post = post
+        self._background = background
+        self._lines: weakref.WeakValueDictionary[str, asyncio.Lock] = weakref.WeakValueDictionary()
+        self._remarking: set[int] = set()
+
+    async def take(self, raw: Any) -> None:
+        """Return once the update may be confirmed. Nothing here waits for a message to be sent."""
+        try:
+            update = updates.parse(raw)
+        except msgspec.DecodeError as error:
+            logger.warning("Skipped an update that cannot be read: %s", error)
+            return
+        match job := read(update, self._me):
+            case Tell():
+                answer = await self._store(job.key, job.message)
+                if job.query and isinstance(job.message, Heard):
+                    self._background(self._sender.answer_press(job.query, _toast(job.message, answer)))
+            case Rebuff():
+                self._background(self._sender.answer_press(job.query, job.text))
+            case Upgrade():
+                await self.move_group(job.old, job.new)
+            case Post() if job.chat not in self._remarking:
+                self._remarking.add(job.chat)
+                self._background(self._remark(job))
+
+    async def move_group(self, old: int, new: int) -> None:
+        """Move each of a group's conversations to its new id. One that has moved stays where it is."""
+        prefix = self._me.key(old)
+        keys = await _persist(prefix, lambda: asyncio.to_thread(Conversation.stored_keys, prefix))
+        arrival = {notes.CHAT: str(new), notes.PRESSED: "", notes.TOPIC: ""}
+        for key in keys or ():
+            target = self._me.key(new) + key.removeprefix(prefix)
+            await self._store(key, Relocate(DIRECTORY, target, self._me.channel, arrival))
+
+    async def _store(self, key: str, message: Any) -> Any:
+        # One at a time for each conversation, so that a second try cannot be overtaken by the next move.
+        async with self._lines.setdefault(key, asyncio.Lock()):
+            return await _persist(key, lambda: route(DIRECTORY, key, message))
+
+    async def _remark(self, post: Post) -> None:
+        """Say something outside any conversation: one at a time in a chat, and tried once."""
+        try:
+            await self._post(post)
+        except Exception as error:
+            logger.warning("A remark to chat %s was not sent: %s", post.chat, error)
+        finally:
+            self._remarking.discard(post.chat)
+
+
+async def _persist(key: str, attempt: Callable[[], Awaitable[Any]]) -> Any:
+    """Wait out an absent store or node for as long as it takes, but give up on a broken conversation.
+
+    Its update would otherwise never be confirmed, and would in the end hold up every chat.
+    """
+    failures = 0
+    for tries in itertools.count():
+        try:
+            return await attempt()
+        except Exception as error:
+            passing = isinstance(error, StoreUnavailable) or getattr(error, "reason", None) == NOCONNECTION
+            failures += not passing
+            if failures == TRIES:
+                logger.error("Dropped an update, since %s keeps failing: %s", key, error)
+                return None
+            logger.warning("An update for %s is not stored yet: %s", key, error)
+        await asyncio.sleep(min(0.2 * 2 ** min(tries, 10), LONGEST_PAUSE))
+
+
+def _toast(heard: Heard, answer: Answer | None) -> str:
+    """The short answer to a press: why it changed nothing, if so."""
+    if answer is None or answer.status not in ("stale", "refused"):
+        return ""
+    if answer.status == "refused" and buttons.is_column(heard.act):
+        return ""
+    return " ".join(text.text for text in answer.notice)

@@ -1,0 +1,150 @@
+"""What an update asks of the bot. Pure: `intake` carries it out."""
+
+from dataclasses import dataclass
+from typing import Final
+
+from ...games.lowdie.conversation import key_for
+from ...games.lowdie.messages import Act, Command, CommandName, Heard, Remember, Typed
+from . import buttons, notes, words
+from .posts import Post, Span
+from .updates import Posting, Query, Update, User
+
+COMMANDS: Final[dict[str, CommandName]] = {
+    "start": "menu",
+    "menu": "menu",
+    "help": "help",
+    "stats": "stats",
+    "language": "language",
+    "resign": "resign",
+    "stop": "quit",
+}
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Which bot we are. Its id is in every key and name, so that two bots can share a store."""
+
+    id: int
+    username: str
+
+    @property
+    def channel(self) -> str:
+        """The registered name of the bot's connection."""
+        return f"telegram-{self.id}"
+
+    def key(self, *chat_and_user: int) -> str:
+        """A conversation's key, or with a chat alone the prefix of its conversations' keys."""
+        return key_for("telegram", self.id, *chat_and_user)
+
+
+@dataclass(frozen=True)
+class Tell:
+    """Give this to a conversation. `query` is the press, if any, that awaits a short answer."""
+
+    key: str
+    message: Heard | Remember
+    query: str | None = None
+
+
+@dataclass(frozen=True)
+class Rebuff:
+    """Answer this press, and change nothing."""
+
+    query: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Upgrade:
+    """A group has become a supergroup, with a new id."""
+
+    old: int
+    new: int
+
+
+def read(update: Update, me: Identity) -> Tell | Rebuff | Upgrade | Post | None:
+    if update.callback_query:
+        return _press(update, update.callback_query, me)
+    if update.message:
+        return _message(update, update.message, me)
+    if (change := update.my_chat_member) and not change.chat.is_group:
+        blocked = "yes" if change.new_chat_member.status == "kicked" else ""
+        return Tell(me.key(change.chat.id, change.chat.id), Remember({notes.BLOCKED: blocked}))
+    return None
+
+
+def _press(update: Update, query: Query, me: Identity) -> Tell | Rebuff:
+    _ = words.CATALOGUE.words(query.sender.language_code)
+    message, button = query.message, buttons.decode(query.data)
+    if message is None or button is None:
+        return Rebuff(query.id, _(words.STALE))
+    owner, act = button
+    if owner != query.sender.id:
+        return Rebuff(query.id, _(words.STRANGER))
+    # A client can send any data with any message, and so could draw its own game over another's.
+    if message.date and query.data not in message.keys:
+        return Rebuff(query.id, _(words.STALE))
+    more = {notes.PRESSED: str(message.message_id), notes.TOPIC: str(message.topic or "")}
+    heard = _heard(update, act, message, query.sender, me, more if message.date else {notes.PRESSED: ""})
+    return Tell(me.key(message.chat.id, owner), heard, query.id)
+
+
+def _message(update: Update, message: Posting, me: Identity) -> Tell | Upgrade | Post | None:
+    if message.migrate_to_chat_id:
+        return Upgrade(message.chat.id, message.migrate_to_chat_id)
+    if message.migrate_from_chat_id:
+        return Upgrade(message.migrate_from_chat_id, message.chat.id)
+    act, sender = _act(message, me), message.sender
+    if act is None:
+        return None
+    if message.sender_chat or sender is None:
+        # `from` is then a placeholder that all anonymous admins share, and their presses would not match it.
+        _ = words.CATALOGUE.words(sender.language_code if sender else None)
+        return Post(message.chat.id, message.topic, (Span(_(words.ANONYMOUS)),))
+    if sender.is_bot:
+        return None
+    heard = _heard(update, act, message, sender, me, {notes.TOPIC: str(message.topic or "")})
+    return Tell(me.key(message.chat.id, sender.id), heard)
+
+
+def _act(message: Posting, me: Identity) -> Act | None:
+    """What a message says to this bot, if it speaks to it at all."""
+    text = (message.text or "").strip()
+    if not text:
+        return None
+    if not text.startswith("/"):
+        return Typed(text) if not message.chat.is_group or _answers_own_game(message, me) else None
+    word, *rest = text.split(maxsplit=1)
+    name, _, addressee = word[1:].lower().partition("@")
+    if addressee and addressee != me.username.lower():
+        return None
+    if name in COMMANDS:
+        return Command(COMMANDS[name], "".join(rest))
+    if message.chat.is_group and not addressee:
+        return None  # Most likely another bot's.
+    return Typed(" ".join([f"/{name}", *rest]))
+
+
+def _answers_own_game(message: Posting, me: Identity) -> bool:
+    """A bot that is an admin hears a whole group's talk, which is not for it."""
+    quoted = message.reply_to_message
+    if not (quoted and quoted.sender and quoted.sender.id == me.id and message.sender):
+        return False
+    return all(button[0] == message.sender.id for button in map(buttons.decode, quoted.keys) if button)
+
+
+def _heard(update: Update, act: Act, where: Posting, user: User, me: Identity, more: dict[str, str]) -> Heard:
+    known = {
+        notes.CHAT: str(where.chat.id),
+        notes.USER: str(user.id),
+        notes.NAME: user.first_name if where.chat.is_group else "",
+        notes.BLOCKED: "",
+    }
+    return Heard(
+        act,
+        player=f"telegram:{user.id}",
+        id=str(update.update_id),
+        locale=user.language_code,
+        channel=me.channel,
+        notes=known | more,
+    )

@@ -1,0 +1,94 @@
+"""The fields of Telegram's updates that the bot reads. All others are ignored."""
+
+import json
+import re
+from typing import Any
+
+import msgspec
+
+
+class User(msgspec.Struct, frozen=True):
+    id: int
+    is_bot: bool = False
+    first_name: str = ""
+    username: str | None = None
+    language_code: str | None = None
+
+
+class Place(msgspec.Struct, frozen=True):
+    """What Telegram calls a chat."""
+
+    id: int
+
+    @property
+    def is_group(self) -> bool:
+        return self.id < 0
+
+
+class Key(msgspec.Struct, frozen=True):
+    callback_data: str = ""
+
+
+class Markup(msgspec.Struct, frozen=True):
+    inline_keyboard: tuple[tuple[Key, ...], ...] = ()
+
+
+class Posting(msgspec.Struct, frozen=True):
+    """What Telegram calls a message. An inaccessible one has only its id, its chat and the date 0."""
+
+    message_id: int
+    chat: Place
+    date: int = 0
+    sender: User | None = msgspec.field(default=None, name="from")
+    sender_chat: Place | None = None
+    text: str | None = None
+    reply_markup: Markup = Markup()
+    reply_to_message: "Posting | None" = None
+    message_thread_id: int | None = None
+    is_topic_message: bool = False
+    migrate_to_chat_id: int | None = None
+    migrate_from_chat_id: int | None = None
+
+    @property
+    def keys(self) -> list[str]:
+        """The data of each of its buttons."""
+        return [key.callback_data for row in self.reply_markup.inline_keyboard for key in row]
+
+    @property
+    def topic(self) -> int | None:
+        # Outside forums, replies have a thread id too, which `sendMessage` refuses.
+        return self.message_thread_id if self.is_topic_message else None
+
+
+class Query(msgspec.Struct, frozen=True):
+    """A press of a button."""
+
+    id: str
+    sender: User = msgspec.field(name="from")
+    message: Posting | None = None
+    data: str = ""
+
+
+class Member(msgspec.Struct, frozen=True):
+    status: str
+
+
+class Membership(msgspec.Struct, frozen=True):
+    """The bot was blocked or unblocked, or added to or removed from a group."""
+
+    chat: Place
+    new_chat_member: Member
+
+
+class Update(msgspec.Struct, frozen=True):
+    update_id: int
+    message: Posting | None = None
+    callback_query: Query | None = None
+    my_chat_member: Membership | None = None
+
+
+def parse(raw: Any) -> Update:
+    """Read an update from what `json.loads` made of it. Raises `msgspec.DecodeError`."""
+    # JSON can carry half of a surrogate pair, which could be neither stored nor sent back.
+    text = re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(raw, ensure_ascii=False))
+    return msgspec.json.decode(text, type=Update)
