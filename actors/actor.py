@@ -75,8 +75,14 @@ class Actor(ActorBase):
         self.actor_ref.tell(StopMessage())
 
     def exit(self, reason: Reason = NORMAL) -> None:
-        """Clean up and end with this reason as soon as the present handler returns."""
-        Ref._on_scheduler(self.actor_ref._push_front, lifecycle.Finish(reason))
+        """Clean up and end with this reason as soon as the present handler returns.
+
+        If that handler serves a call, its answer goes out after the cleanup.
+        """
+        cell, request = self.actor_ref, self.actor_ref._head
+        if type(request) is Request and running_cell() is cell and request not in (cell._ties or ()):
+            cell._tie(request, lifecycle.LastAnswer(request))
+        Ref._on_scheduler(cell._push_front, lifecycle.Finish(reason))
 
     def defer(self) -> Future[Any]:
         """Take over the answer to the present call: the handler's return value is then ignored.
@@ -86,7 +92,7 @@ class Actor(ActorBase):
         cell, request = self.actor_ref, self.actor_ref._head
         if type(request) is not Request:
             return Request()
-        if request not in (cell._ties or ()):
+        if isinstance((cell._ties or {}).get(request), lifecycle.LastAnswer | None):
             cell._tie(request, lambda reason: request.set_exception(Exited(cell, reason)))
             request.add_done_callback(lambda _: Ref._on_scheduler(cell._untie, request))
         return request
@@ -147,7 +153,7 @@ def start_actor(
         cell = _enrolled(actor_class(*args, **(kwargs or {})))
     except Ignore:
         raise
-    except Exception as error:
+    except (Exception, SystemExit, gevent.Timeout) as error:
         raise StartFailed(actor_class.__name__, error) from error
     started: Future[None] | None = (
         Future() if wait and cell.actor_class.on_start is not _NO_ON_START else None

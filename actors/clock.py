@@ -88,8 +88,10 @@ class Clock:
             self._timer.close()
             self._timer = None
         self._timer_due = self.next_deadline()
-        if self.frozen is None and self._timer_due < math.inf:
-            self._timer = scheduler.hub.loop.timer(max(0.0, self._timer_due - time.monotonic()))
+        seconds = max(0.0, self._timer_due - now())
+        # What is due already needs no time to pass, so it rings under a manual clock too.
+        if seconds == 0 or (self.frozen is None and seconds < math.inf):
+            self._timer = scheduler.hub.loop.timer(seconds)
             self._timer.start(self.ring_due, update=True)
 
 

@@ -1,24 +1,31 @@
 """A machine whose every step is committed before anyone sees it."""
 
-from collections import deque
+import contextlib
+import functools
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
 from . import journal, storage
 from .clock import now, wall_time
-from .effects import Insert, Postpone, UpdateTimer
+from .draft import Draft, draft_event
+from .effects import Stop
 from .errors import SHUTDOWN, Conflict, Refused, StoreError, StoreUnavailable
-from .journal import Deadline, Journal, Pending
+from .journal import AnyJournal, Deadline, Journal
 from .lifecycle import Invoke
-from .machine import BUILT_IN, EVENT_TIMER, TIMER_EFFECTS, Machine, Timeout, timer_setting
+from .machine import Machine
 from .outbox import Outbox
 from .scheduler import log
-from .store import Result, Write
+from .store import Write
 from .table import Step
+from .timeouts import Timeouts
 from .timers import send_after
 
 CONFLICT_ATTEMPTS = 20
+
+# Takes a timer or effects out of a journal. None means that another process has done so.
+Strike = Callable[[AnyJournal], AnyJournal | None]
 
 
 class DurableMachine(Machine):
@@ -29,9 +36,10 @@ class DurableMachine(Machine):
     """
 
     state_type: ClassVar[Any]
-    event_type: ClassVar[Any] = Any
-    """What timers may carry."""
-    effect_type: ClassVar[Any] = Any
+    event_type: ClassVar[Any] = None
+    """What timers carry, if there are any."""
+    effect_type: ClassVar[Any] = None
+    """Your own effects, if there are any."""
     format: ClassVar[int] = 1
     """Raise it, and write `migrate`, when stored data would no longer fit the three types."""
     namespace: ClassVar[str | None] = None
@@ -45,11 +53,16 @@ class DurableMachine(Machine):
     def __init__(self, key: str) -> None:
         super().__init__(None)
         self.key = key
-        self._journal: Journal[Any, Any, Any] | None = None
-        self._version = 0
-        self._cause: tuple[str, Any] | None = None  # the timer or effects that the event in hand uses up
-        self._outbox = Outbox(self)
-        self._last_event = now()
+        self.__key = self.__prefix() + key
+        self.__types = (self.state_type, self.event_type, self.effect_type)
+        self.__journal: AnyJournal | None = None
+        self.__version = 0
+        self.__timeouts = Timeouts()  # each holds its `Deadline`
+        self.__outbox = Outbox(self.actor_ref, self.__key, self.lane, self.perform, self.__effects_done)
+        self.__strike: Strike | None = None  # for the timer or effect that brought the event in hand
+        self.__stop: Stop | None = None  # one that waits for the outbox
+        self.__will_reread = False
+        self.__last_event = now()
 
     def initial(self) -> Any:
         """Hook: the state of a key that has never been stored. No entry action runs for it."""
@@ -77,189 +90,166 @@ class DurableMachine(Machine):
 
     def migrate(self, format: int, data: dict[str, Any]) -> dict[str, Any]:
         """Hook: bring a record (plain JSON, with "state", "timers" and "outbox") to the next format."""
-        raise StoreError(
-            f"{self._stored_key} has format {format}, which {type(self).__name__} cannot migrate."
-        )
+        raise StoreError(f"{self.__key} has format {format}, which {type(self).__name__} cannot migrate.")
 
     @classmethod
     def stored_keys(cls, prefix: str = "", *, active: bool = False) -> list[str]:
         """The stored keys; with `active`, those to start after a restart."""
-        return [key.removeprefix(cls._prefix()) for key in storage.keys(cls._prefix() + prefix, active)]
+        return [key.removeprefix(cls.__prefix()) for key in storage.keys(cls.__prefix() + prefix, active)]
 
     @classmethod
-    def _prefix(cls) -> str:
+    def __prefix(cls) -> str:
+        if not (cls.namespace or cls.table.name):
+            raise TypeError(f"{cls.__name__} needs a table or a namespace, to name its records")
         return f"{cls.namespace or cls.table.name}/"
 
-    @property
-    def _stored_key(self) -> str:
-        return self._prefix() + self.key
-
-    @property
-    def _types(self) -> tuple[Any, Any, Any]:
-        return self.state_type, self.event_type, self.effect_type
-
     def on_start(self) -> None:
-        self._check_idle()
-        self._wake()
+        self.__unload_when_idle()
+        self.__reread()
 
     def load(self, *, again: bool = False) -> Any:
         """The state, read from the store if it has not been. `again` picks up another process's writes."""
-        if self._journal is None or again:
-            record = storage.load(self._stored_key)
-            if record is None:
-                self._adopt(Journal(self.format, self.initial()), 0)
-            elif self._journal is None or record.version != self._version:
-                stored = journal.read(self._stored_key, record.data, self.format, self._types, self.migrate)
-                self._adopt(stored, record.version)
+        if self.__journal is None or again:
+            self.__read()
         return self.state
 
     def fire(self, event: Any) -> Any:
-        """Handle an event, and return once it is committed. On `StoreError` nothing has changed."""
-        self._last_event = now()
+        """Handle an event, and return once it is committed. Raises `StoreError` if it could not be."""
+        self.__last_event = now()
         self.load()
         return super().fire(event)
 
-    def _wake(self) -> None:
+    def _step_to_carry_out(self, event: Any) -> Step[Any]:
+        draft = self.__update(functools.partial(self.__draft, event))
+        self.__strike = None
+        effects = draft.unstored
+        if draft.journal.outbox:
+            self.__stop = next((effect for effect in effects if type(effect) is Stop), self.__stop)
+            effects = [effect for effect in effects if type(effect) is not Stop]
+        return Step(draft.journal.state, effects)
+
+    def __draft(self, event: Any, stored: AnyJournal) -> Draft:
+        before = stored if self.__strike is None else self.__strike(stored)
+        input_id = self.input_id(event)
+        if before is None or input_id in before.inputs:
+            return Draft(before or stored)
+        if input_id is not None:
+            before = replace(before, inputs=(*before.inputs, input_id)[-self.remembered_inputs :])
+        return draft_event(before, event, self._step_with_entry)
+
+    def __update(self, change: Callable[[AnyJournal], Draft]) -> Draft:
+        """Commit a change. If another process has written meanwhile, work it out again on that version."""
+        for _ in range(CONFLICT_ATTEMPTS):
+            assert self.__journal is not None
+            try:
+                draft = change(self.__journal)
+                self.__adopt(draft.journal, self.__commit(draft))
+                return draft
+            except Refused:
+                # Nothing is written, so no conflict would ever show that the state is out of date.
+                with contextlib.suppress(StoreError):
+                    if self.__read():
+                        continue
+                raise
+            except Conflict as conflict:
+                if not self.__read():
+                    self.exit((SHUTDOWN, "lease lost"))
+                    raise StoreUnavailable(
+                        f"{self.__key} has moved to another node. Try again."
+                    ) from conflict
+        raise StoreUnavailable(f"{self.__key} keeps being changed by another process. Try again.")
+
+    def __commit(self, draft: Draft) -> int:
+        after = draft.journal
+        if after == self.__journal and not draft.results:
+            return self.__version
+        active = bool(after.timers or after.outbox) or self.is_active(after.state)
+        data = journal.write(after, self.__types)
         try:
-            self.load()
+            return storage.commit(Write(self.__key, data, self.__version, active, draft.results))
         except StoreUnavailable:
-            self._later(storage.RETRY_SECONDS, self._wake)
+            self.__reread_later()  # only the answer may have been lost, and then there are effects to perform
+            raise
+
+    def __read(self) -> bool:
+        """Take what the store holds, and say whether that is news."""
+        record = storage.load(self.__key)
+        if self.__journal is not None and self.__version == (record.version if record else 0):
+            return False
+        if record is None:
+            self.__adopt(Journal(self.format, self.initial()), 0)
+        else:
+            stored = journal.read(self.__key, record.data, self.format, self.__types, self.migrate)
+            self.__adopt(stored, record.version)
+        return True
+
+    def __reread(self) -> None:
+        self.__will_reread = False
+        try:
+            self.load(again=True)
+        except StoreUnavailable:
+            self.__reread_later()
         except StoreError as error:
             log.debug("%s", error)  # each event will get the same error, and has someone to tell
 
-    def _advance(self, event: Any) -> Step[Any]:
-        input_id = self.input_id(event)
-        for _ in range(CONFLICT_ATTEMPTS):
-            before = self._base()
-            if before is None or (input_id is not None and input_id in before.inputs):
-                return Step(self.state)
-            after, results, immediate = self._draft(before, event)
-            if input_id is not None:
-                after = replace(after, inputs=(*after.inputs, input_id)[-self.remembered_inputs :])
-            if self._commit(after, results):
-                self._cause = None
-                return Step(after.state, immediate)
-        raise StoreUnavailable(f"{self._stored_key} keeps being changed by another process. Try again.")
+    def __reread_later(self) -> None:
+        if not self.__will_reread:
+            self.__will_reread = True
+            send_after(storage.RETRY_SECONDS, self.actor_ref, Invoke(self.__reread))
 
-    def _base(self) -> Journal[Any, Any, Any] | None:
-        """The journal less the cause of the event in hand; None if another process has dealt with that."""
-        assert self._journal is not None
-        stored = self._journal
-        if self._cause is None:
-            return stored
-        kind, which = self._cause
-        if kind == "timer":
-            name, deadline = which
-            if name not in stored.timers or stored.timers[name].at != deadline:
-                return None
-            return replace(stored, timers={n: d for n, d in stored.timers.items() if n != name})
-        outbox = tuple(pending for pending in stored.outbox if pending.number not in which)
-        return replace(stored, outbox=outbox) if len(outbox) < len(stored.outbox) else None
+    def __adopt(self, stored: AnyJournal, version: int) -> None:
+        """Make the running machine match what is stored."""
+        self.__journal, self.__version, self.state = stored, version, stored.state
+        for name in [name for name, t in self.__timeouts.items() if t.event != stored.timers.get(name)]:
+            self.__timeouts.cancel(name)
+        for name, deadline in stored.timers.items():
+            if name not in self.__timeouts:
+                self.__arm(name, deadline, max(0.0, deadline.at - wall_time()))
+        self.__outbox.update(stored.outbox)
+        if self.__stop is not None and not stored.outbox:
+            self.exit(self.__stop.reason)
 
-    def _draft(
-        self, before: Journal[Any, Any, Any], event: Any
-    ) -> tuple[Journal[Any, Any, Any], list[Result], list[Any]]:
-        """The journal after an event and those it inserts, the results, and the effects not stored."""
-        state, timers, outbox, count = before.state, dict(before.timers), list(before.outbox), before.effects
-        results: list[Result] = []
-        immediate: list[Any] = []
-        events = deque([event])
-        while events:
-            timers.pop(EVENT_TIMER, None)
-            step = self._transition(state, events.popleft())
-            state = step.state
-            events.extendleft(reversed([e.event for e in step.effects if type(e) is Insert]))
-            for effect in step.effects:
-                kind = type(effect)
-                if kind in TIMER_EFFECTS:
-                    name, seconds, carried = timer_setting(effect)
-                    timers.pop(name, None)
-                    if seconds is not None:
-                        timers[name] = Deadline(wall_time() + seconds, carried)
-                elif kind is UpdateTimer:
-                    if effect.name in timers:
-                        timers[effect.name] = Deadline(timers[effect.name].at, effect.event)
-                elif kind is Postpone:
-                    raise TypeError("a durable machine cannot postpone: keep the event in its state")
-                elif kind is Result:
-                    results.append(effect)
-                elif kind not in BUILT_IN:
-                    outbox.append(Pending(count, effect))
-                    count += 1
-                elif kind is not Insert:
-                    immediate.append(effect)
-        return (
-            replace(before, state=state, timers=timers, outbox=tuple(outbox), effects=count),
-            results,
-            immediate,
+    def __arm(self, name: str, deadline: Deadline[Any], seconds: float) -> None:
+        self.__timeouts.start(
+            name, seconds, deadline, self.actor_ref, functools.partial(self.__expired, name)
         )
 
-    def _commit(self, after: Journal[Any, Any, Any], results: list[Result]) -> bool:
-        """Store the journal. If another process got there first, take its version and return False."""
-        if after == self._journal and not results:
-            return True
-        active = bool(after.timers or after.outbox) or self.is_active(after.state)
-        data = journal.write(after, self._types)
-        try:
-            version = storage.commit(Write(self._stored_key, data, self._version, active, results))
-        except Conflict as conflict:
-            known = self._version
-            self.load(again=True)
-            if self._version == known:
-                self.exit((SHUTDOWN, "lease lost"))
-                raise StoreUnavailable(
-                    f"{self._stored_key} has moved to another node. Try again."
-                ) from conflict
-            return False
-        self._adopt(after, version)
-        return True
+    def __expired(self, name: str, deadline: Deadline[Any]) -> None:
+        if not self.__use_up(lambda stored: stored.without_timer(name, deadline), deadline.event):
+            self.__arm(name, deadline, storage.RETRY_SECONDS)
 
-    def _adopt(self, stored: Journal[Any, Any, Any], version: int) -> None:
-        """Make the running machine match what is stored."""
-        self._journal, self._version, self.state = stored, version, stored.state
-        for name in [name for name, t in self._timeouts.items() if t.event != stored.timers.get(name)]:
-            self._cancel(name)
-        for name, deadline in stored.timers.items():
-            if name not in self._timeouts:
-                self._arm(name, deadline, max(0.0, deadline.at - wall_time()))
-        self._outbox.update(stored.outbox)
+    def __effects_done(self, numbers: set[int], event: Any) -> bool:
+        return self.__use_up(lambda stored: stored.without_effects(numbers), event)
 
-    def _arm(self, name: str, deadline: Deadline[Any], seconds: float) -> None:
-        timeout = self._timeouts[name] = Timeout(deadline)
-        timeout.timer = send_after(seconds, self.actor_ref, Invoke(self._expired, (name, timeout)))
-
-    def _expired(self, name: str, timeout: Timeout) -> None:
-        if self._timeouts.get(name) is timeout:
-            del self._timeouts[name]
-            if not self._use_up(("timer", (name, timeout.event.at)), timeout.event.event):
-                self._arm(name, timeout.event, storage.RETRY_SECONDS)
-
-    def _use_up(self, cause: tuple[str, Any], event: Any) -> bool:
-        """Drop a timer or effects from the journal, in one commit with the event that they led to."""
-        self._cause = cause
+    def __use_up(self, strike: Strike, event: Any) -> bool:
+        """Strike a timer or effects from the journal, in one commit with the event that they led to."""
+        self.__strike = strike
         try:
             try:
                 if event is not None:
                     self.fire(event)
             except Refused as refusal:
                 log.info("%s refused an event: %s", self, refusal)
-            while self._cause is not None and (rest := self._base()) is not None:
-                self._commit(rest, [])
+            if self.__strike is not None:
+                self.__update(lambda stored: Draft(strike(stored) or stored))
         except StoreError as error:
-            log.warning("%s will try again. %s", self._stored_key, error)
+            log.warning("%s will try again. %s", self.__key, error)
             return False
         finally:
-            self._cause = None
+            self.__strike = None
         return True
 
-    def _later(self, seconds: float, function: Any, *args: Any) -> None:
-        send_after(seconds, self.actor_ref, Invoke(function, args))
-
-    def _check_idle(self) -> None:
+    def __unload_when_idle(self) -> None:
         if self.idle_seconds is None:
             return
-        left = self._last_event + self.idle_seconds - now()
-        if left > 0 or (self._journal is not None and (self._journal.timers or self._journal.outbox)):
-            self._later(left if left > 0 else self.idle_seconds, self._check_idle)
+        stored = self.__journal
+        left = self.__last_event + self.idle_seconds - now()
+        has_work = (
+            self.__will_reread or self.actor_ref._backlog or (stored and (stored.timers or stored.outbox))
+        )
+        if left > 0 or has_work:
+            send_after(
+                left if left > 0 else self.idle_seconds, self.actor_ref, Invoke(self.__unload_when_idle)
+            )
         else:
             self.exit()

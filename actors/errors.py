@@ -23,9 +23,12 @@ def is_clean(reason: Reason) -> bool:
 
 def describe_reason(reason: Reason) -> str:
     """A reason in words, for a log or an error."""
-    if isinstance(reason, BaseException):
-        return f"{type(reason).__name__}: {reason}"
-    return reason if isinstance(reason, str) else repr(reason)
+    try:
+        if isinstance(reason, BaseException):
+            return f"{type(reason).__name__}: {reason}"
+        return reason if isinstance(reason, str) else repr(reason)
+    except Exception:  # a broken __str__ must not stop a death half-way
+        return type(reason).__name__
 
 
 class Refused(Exception):

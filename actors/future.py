@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import queue
 import sys
+import threading
 from collections.abc import Callable, Generator
 from typing import Any, Self, TypeVar
 
@@ -116,9 +117,11 @@ class Future(pykka.Future[T]):
                 raise CallingSelf(f"{current.cell} would wait for its own answer")
             wait = Wait(current)
             self.add_done_callback(wait.wake)
-            current.block(wait, timeout)
-            if self._outcome is None:
-                self._forget(wait.wake)
+            try:
+                current.block(wait, timeout)
+            finally:
+                if self._outcome is None:
+                    self._forget(wait.wake)
         elif current.parent is not None or monkey.is_module_patched("threading"):
             self._wait_in_greenlet(timeout)
         else:
@@ -150,7 +153,7 @@ class Future(pykka.Future[T]):
             settled.release()
 
         self.add_done_callback(wake)
-        if not settled.acquire(timeout=-1 if timeout is None else timeout):
+        if not settled.acquire(timeout=-1 if timeout is None else min(timeout, threading.TIMEOUT_MAX)):
             self._forget(wake)
 
     def __await__(self) -> Generator[Any, None, T]:

@@ -7,7 +7,7 @@ import msgspec
 
 from . import lifecycle, names, threads
 from .cell import Cell
-from .clock import clock
+from .clock import clock, now
 from .future import Request
 from .pykka_internals import registered
 from .ref import Ref
@@ -39,7 +39,7 @@ class ActorStatistics(msgspec.Struct, frozen=True):
 
 
 def cells() -> list[Cell[Any]]:
-    return [ref for ref in list(registered) if type(ref) is Cell]
+    return [ref for ref in (*registered, *lifecycle.cleaning_up) if type(ref) is Cell]
 
 
 def statistics() -> Statistics:
@@ -89,7 +89,7 @@ def settle(timeout: float, *, sleepers_too: bool = False) -> bool:
     """
 
     def is_idle() -> bool:
-        if queue or threads.in_progress or scheduler.has_posts():
+        if queue or threads.in_progress or scheduler.has_posts() or clock.next_deadline() <= now():
             return False
         return not sleepers_too or all(cell._head is IDLE for cell in cells())
 

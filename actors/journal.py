@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import msgspec
 
@@ -31,6 +31,20 @@ class Journal(msgspec.Struct, Generic[S, E, F], frozen=True):
     outbox: tuple[Pending[F], ...] = ()
     effects: int = 0  # how many there have been: the next one's number
 
+    def without_timer(self, name: str, deadline: Deadline[E]) -> Self | None:
+        """None if that timer is gone already."""
+        if name not in self.timers or self.timers[name].at != deadline.at:
+            return None
+        return msgspec.structs.replace(self, timers={n: d for n, d in self.timers.items() if n != name})
+
+    def without_effects(self, numbers: set[int]) -> Self | None:
+        """None if those effects are gone already."""
+        outbox = tuple(pending for pending in self.outbox if pending.number not in numbers)
+        return msgspec.structs.replace(self, outbox=outbox) if len(outbox) < len(self.outbox) else None
+
+
+AnyJournal = Journal[Any, Any, Any]
+
 
 class _Header(msgspec.Struct):
     format: int
@@ -41,7 +55,7 @@ def _decoder(state: Any, event: Any, effect: Any) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(Journal[state, event, effect])
 
 
-def write(journal: Journal[Any, Any, Any], types: tuple[Any, Any, Any]) -> bytes:
+def write(journal: AnyJournal, types: tuple[Any, Any, Any]) -> bytes:
     """Encode, and make sure of reading it back: a record that cannot be read would lose the game."""
     data = msgspec.json.encode(journal)
     try:
@@ -53,7 +67,7 @@ def write(journal: Journal[Any, Any, Any], types: tuple[Any, Any, Any]) -> bytes
 
 def read(
     key: str, data: bytes, format: int, types: tuple[Any, Any, Any], migrate: Callable[[int, Any], Any]
-) -> Journal[Any, Any, Any]:
+) -> AnyJournal:
     try:
         found = msgspec.json.decode(data, type=_Header).format
         if found > format:

@@ -16,8 +16,9 @@ from . import names
 from .errors import NORMAL, Exited, Ignore, Reason, StartFailed, Unhandled, is_clean
 from .future import Future, Request
 from .pykka_internals import PROXY_MESSAGES, StopMessage, handle_proxy_message, pykka_log, registered
+from .ref import Ref
 from .runqueue import CLOSED, special
-from .scheduler import log
+from .scheduler import Outcome, log
 from .signals import Exit, announce_death
 
 if TYPE_CHECKING:
@@ -41,6 +42,19 @@ class Invoke(msgspec.Struct, frozen=True):
 
     function: Callable[..., object]
     args: tuple[Any, ...] = ()
+    about: Any = None  # stands for the message in a crash report
+
+
+class LastAnswer:
+    """Holds back the answer of a handler that has asked to exit, until the cleanup is done."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.outcome: Outcome | None = None
+
+    def __call__(self, _: Reason) -> None:
+        if self.outcome is not None:
+            self.request._settle(self.outcome)
 
 
 class Dead(msgspec.Struct, frozen=True):
@@ -53,6 +67,7 @@ ALIVE: Final = object()
 START: Final = Start()
 DEAD: Final = Dead()
 totals: Counter[str] = Counter()
+cleaning_up: dict[Cell[Any], None] = {}  # gone from Pykka's registry, but not yet dead
 
 
 def enrol(cell: Cell[Any]) -> None:
@@ -85,8 +100,10 @@ def _answer(cell: Cell[Any], request: Request) -> None:
         answer = special[type(message)](cell, message)
     else:
         answer = cell._actor.on_receive(message)
-    if cell._ties is None or request not in cell._ties:  # else it was deferred
+    if cell._ties is None or request not in cell._ties:
         request._settle((answer, None))
+    elif type(held := cell._ties[request]) is LastAnswer:  # else it was deferred
+        held.outcome = answer, None
 
 
 def _exit_signal(cell: Cell[Any], signal: Exit) -> Any:
@@ -124,6 +141,7 @@ def finish(cell: Cell[Any], reason: Reason) -> None:
 
 def _end(cell: Cell[Any], reason: Reason, pykka_hook: Callable[[], None]) -> None:
     actor = cell._actor
+    cleaning_up[cell] = None
     _mark_stopped(cell, reason)
     for hook in (pykka_hook, lambda: actor.terminate(cell._reason)):
         try:
@@ -157,11 +175,15 @@ def die(cell: Cell[Any], reason: Reason) -> None:
     _mark_stopped(cell, reason)
     cell._head = DEAD if is_clean(reason) else Dead(message_in(cell))
     cell._backlog = CLOSED
+    cleaning_up.pop(cell, None)
     totals["handled"] += cell._handled
     totals["deaths"] += 1
     if cell in names.names:
         names.unregister(names.names[cell])
     if runner is not None and runner.cell is cell and runner is not getcurrent():
+        if type(head) is Request:
+            # As if deferred, so that a handler that swallows its kill cannot answer.
+            Ref._tie(cell, head, lambda _: None)
         runner.unwind()
     started = head.started if type(head) is Start else None
     if started is not None and cell._parent is not None:
@@ -196,7 +218,7 @@ def message_in(cell: Cell[Any]) -> Any:
     if type(head) is Dead:
         return head.last_message
     if type(head) is Invoke:
-        return head.args or None
+        return head.about
     return None if type(head) in (object, Start, Finish) else head
 
 

@@ -1,29 +1,37 @@
 """Sees a durable machine's committed effects through: in order within a lane, until each is confirmed."""
 
-from __future__ import annotations
+from collections.abc import Callable
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
+from .cell import Cell
 from .errors import describe_reason
 from .future import Future
 from .journal import Pending
 from .lifecycle import Invoke
-from .ref import Ref
 from .scheduler import log
-
-if TYPE_CHECKING:
-    from .durable import DurableMachine
+from .storage import RETRY_SECONDS
+from .timers import send_after
 
 FIRST_RETRY_SECONDS = 0.25
 LONGEST_RETRY_SECONDS = 30.0
 
 
 class Outbox:
-    def __init__(self, machine: DurableMachine) -> None:
-        self._machine = machine
+    """Works in its machine's turns. `strike(numbers, event)` takes effects out of the store, if it can."""
+
+    def __init__(
+        self,
+        actor: Cell[Any],
+        key: str,
+        lane: Callable[[Any], str],
+        perform: Callable[[str, Any], Future[Any] | None],
+        strike: Callable[[set[int], Any], bool],
+    ) -> None:
+        self._actor, self._key, self._lane, self._perform, self._strike = actor, key, lane, perform, strike
         self._pending: tuple[Pending[Any], ...] = ()
+        self._done: set[int] = set()  # performed, and not yet struck
         self._busy_lanes: set[str] = set()
-        self._failures: dict[str, int] = {}
+        self._failures: dict[str, int] = {}  # in a row, by lane
         self._is_due = False
 
     def update(self, pending: tuple[Pending[Any], ...]) -> None:
@@ -31,60 +39,60 @@ class Outbox:
         self._pending = pending
         if pending and not self._is_due:
             self._is_due = True
-            self._machine.actor_ref._push_front(Invoke(self._pump))
+            self._actor._push_front(Invoke(self._pump))
 
     def _pump(self) -> None:
         self._is_due = False
-        done: dict[str, list[int]] = {}
+        done = set()
         for pending in self._pending:
-            lane = self._machine.lane(pending.effect)
-            if lane not in self._busy_lanes and self._begin(lane, pending):
-                done.setdefault(lane, []).append(pending.number)
+            lane = self._lane(pending.effect)
+            if lane in self._busy_lanes or pending.number in self._done:
+                continue
+            future = self._begin(pending)
+            if future is None:
+                self._failures.pop(lane, None)
+                done.add(pending.number)
+            else:
+                self._await(future, lane, pending)
         if done:
-            self._confirm(
-                [n for numbers in done.values() for n in numbers], None, set(done) - self._busy_lanes
-            )
+            self._done |= done
+            self._confirm(done, None, None)
 
-    def _begin(self, lane: str, pending: Pending[Any]) -> bool:
-        """Start on an effect, and say whether it is done already."""
-        machine = self._machine
+    def _begin(self, pending: Pending[Any]) -> Future[Any] | None:
         try:
-            future = machine.perform(f"{machine._stored_key}#{pending.number}", pending.effect)
+            return self._perform(f"{self._key}#{pending.number}", pending.effect)
         except Exception as error:
-            log.exception("%s could not perform an effect", machine._stored_key)
-            future = Future()
-            future.set_exception(error)
-        if future is None:
-            return True
+            log.exception("%s could not perform an effect", self._key)
+            failed: Future[Any] = Future()
+            failed.set_exception(error)
+            return failed
+
+    def _await(self, future: Future[Any], lane: str, pending: Pending[Any]) -> None:
         self._busy_lanes.add(lane)
-        finished = Invoke(self._finished, (lane, pending.number, future))
-        future.add_done_callback(lambda _: Ref._on_scheduler(machine.actor_ref._push, finished))
-        return False
+        finished = Invoke(self._finished, (lane, pending.number, future), about=pending)
+        future.add_done_callback(lambda _: self._actor._on_scheduler(self._actor._push, finished))
 
     def _finished(self, lane: str, number: int, future: Future[Any]) -> None:
         try:
             event = future.get()
         except Exception as error:
-            failures = self._failures[lane] = self._failures.get(lane, 0) + 1
-            delay = min(LONGEST_RETRY_SECONDS, FIRST_RETRY_SECONDS * 2 ** min(failures - 1, 16))
-            log.info(
-                "%s tries an effect again in %g s: %s",
-                self._machine._stored_key,
-                delay,
-                describe_reason(error),
-            )
-            self._machine._later(delay, self._free, {lane})
+            failures = self._failures.get(lane, 0)
+            self._failures[lane] = failures + 1
+            delay = min(LONGEST_RETRY_SECONDS, FIRST_RETRY_SECONDS * 2 ** min(failures, 16))
+            log.info("%s tries an effect again in %g s: %s", self._key, delay, describe_reason(error))
+            send_after(delay, self._actor, Invoke(self._free, (lane,)))
         else:
             self._failures.pop(lane, None)
-            self._confirm([number], event, {lane})
+            self._confirm({number}, event, lane)
 
-    def _confirm(self, numbers: list[int], event: Any, lanes: set[str]) -> None:
-        self._busy_lanes |= lanes
-        if self._machine._use_up(("effect", numbers), event):
-            self._free(lanes)
-        else:
-            self._machine._later(1.0, self._confirm, numbers, event, lanes)
+    def _confirm(self, numbers: set[int], event: Any, lane: str | None) -> None:
+        if not self._strike(numbers, event):
+            send_after(RETRY_SECONDS, self._actor, Invoke(self._confirm, (numbers, event, lane), about=event))
+            return
+        self._done -= numbers
+        if lane is not None:
+            self._free(lane)
 
-    def _free(self, lanes: set[str]) -> None:
-        self._busy_lanes -= lanes
+    def _free(self, lane: str) -> None:
+        self._busy_lanes.remove(lane)
         self.update(self._pending)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from .errors import NOPROC, Exited, Reason
+from .future import Future
 from .names import whereis
 from .ref import Ref
 from .runqueue import leave_if_dead, running_cell
@@ -109,14 +111,28 @@ def announce_death(ref: Ref[Any], reason: Reason) -> None:
     """Tell all that is tied or linked to an actor that it has died."""
     ties, links = ref._ties, ref._links
     ref._ties = ref._links = None
+    # Futures come last: one may wake another thread, which must find everything else done.
+    futures = []
     # Newest first, so that resources are released in the reverse of the order in which they were taken.
-    for tell in reversed(ties.values()) if ties else ():
-        try:
-            tell(reason)
-        except Exception:
-            log.exception("Error while cleaning up after %s", ref)
-    if not links:
-        return
+    for key, tell in reversed(ties.items()) if ties else ():
+        if isinstance(key, Future):
+            futures.append(tell)
+        else:
+            _tell(ref, tell, reason)
+    if links:
+        _break_links(ref, links, reason)
+    for tell in futures:
+        _tell(ref, tell, reason)
+
+
+def _tell(ref: Ref[Any], tell: Callable[[Reason], object], reason: Reason) -> None:
+    try:
+        tell(reason)
+    except Exception:
+        log.exception("Error while cleaning up after %s", ref)
+
+
+def _break_links(ref: Ref[Any], links: Iterable[Ref[Any]], reason: Reason) -> None:
     # A death further up the stack may be working through the list: a long chain must not recurse.
     is_outermost = not _signals
     for other in links:

@@ -42,7 +42,8 @@ class Storage(Server):
         super().__init__()
         self._store = store
         self._batch: list[tuple[_Job, Future[Any]]] = []
-        self._waiting: list[tuple[_Job, Future[Any]]] = []
+        self._waiting: list[tuple[_Job, Future[Any]]] = []  # patient writes that have failed
+        self._will_retry = False
 
     def on_start(self) -> None:
         offload(_exclusively, self._store.open)
@@ -52,29 +53,35 @@ class Storage(Server):
             if not self._batch:
                 self.actor_ref.send(_FLUSH)
             self._batch.append((message, self.defer()))
-            return
-        if message == _RETRY:
-            self._batch[:0], self._waiting = self._waiting, []
-        self._flush()
+        elif message == _RETRY:
+            self._flush(with_waiting=True)
+            self._will_retry = bool(self._waiting)
+            if self._will_retry:
+                send_after(RETRY_SECONDS, self.actor_ref, _RETRY)
+        else:
+            # No write may overtake those that wait: they would later put older data over it.
+            self._flush(with_waiting=any(isinstance(job.work, Write) for job, _ in self._batch))
 
     def describe_state(self) -> str:
         return f"{len(self._waiting)} writes wait for the store" if self._waiting else "open"
 
     def terminate(self, reason: Reason) -> None:
-        self._batch[:0], self._waiting = self._waiting, []
-        self._flush()
+        self._flush(with_waiting=True)
         if self._waiting:
             log.error("Stopping with %d writes that the store would not take", len(self._waiting))
         offload(_exclusively, self._store.close)
 
-    def _flush(self) -> None:
+    def _flush(self, *, with_waiting: bool) -> None:
         batch, self._batch = self._batch, []
+        if with_waiting:
+            batch[:0], self._waiting = self._waiting, []
         outcomes = offload(_exclusively, self._work, [job.work for job, _ in batch]) if batch else []
         for (job, future), (value, error) in zip(batch, outcomes, strict=True):
             if error is None:
                 future.set(value)
             elif job.patient and isinstance(error, StoreUnavailable):
-                if not self._waiting:
+                if not self._will_retry:
+                    self._will_retry = True
                     log.warning("Writes are waiting. %s", error)
                     send_after(RETRY_SECONDS, self.actor_ref, _RETRY)
                 self._waiting.append((job, future))

@@ -151,6 +151,8 @@ class BaseSupervisor(Server):
 
 def start_child(supervisor: Ref[Any] | str, child: Child) -> Ref[Any] | None:
     """Add a child and wait for its start. None means that it raised `Ignore`. A failure stores nothing."""
+    if not isinstance(child, Child):
+        raise TypeError(f"start_child takes a Child, not {child!r}")
     return call(supervisor, Command("start_child", child), None)  # type: ignore[no-any-return]
 
 

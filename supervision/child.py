@@ -64,6 +64,8 @@ class Child(msgspec.Struct, frozen=True):
             )
         if not isinstance(self.args, tuple | list):
             raise TypeError(f"child {self.id!r}: args must be a tuple or a list, not {self.args!r}")
+        if self.name is not None and not (isinstance(self.name, str) and self.name and "@" not in self.name):
+            raise ValueError(f"child {self.id!r}: a name is a string with no '@', not {self.name!r}")
         if self.restart not in ("permanent", "transient", "temporary"):
             raise ValueError(
                 f"child {self.id!r}: restart is permanent, transient or temporary, not {self.restart!r}"
