@@ -163,7 +163,8 @@ def _rewrite(raw: bytes, identity: tuple[int, str] | None) -> bytes:
             return found["tag"] + _ATTRIBUTE.sub(stamp, found["attributes"])
         return _escape((found["text"] or b"").decode()).encode()
 
-    return _MARKUP.sub(rewrite, raw).strip()
+    # Text that a comment had kept apart may now spell the one sequence that XML forbids in it.
+    return _MARKUP.sub(rewrite, raw).strip().replace(b"]]>", b"]]&gt;")
 
 
 def _escape(text: str) -> str:

@@ -29,9 +29,6 @@ class Connection:
     `release` is called once, when the socket has been closed.
     """
 
-    __slots__ = ("_closing", "_framing", "_intake", "_limits", "_linger", "_loop", "_output", "_reader")
-    __slots__ += ("_release", "_socket", "_wake", "_writer", "ended")
-
     def __init__(
         self, sock: socket.socket, framing: Framing, limits: Limits, release: Callable[["Connection"], None]
     ) -> None:
@@ -44,7 +41,7 @@ class Connection:
         self._release = release
         self._intake = Intake(limits)
         self._loop: Any = gevent.get_hub().loop
-        self._reader = self._loop.io(sock.fileno(), READ)
+        self._reader: Any = self._loop.io(sock.fileno(), READ)
         self._writer: Any = None
         self._linger: Any = None
         self._wake: Callable[[], None] | None = None

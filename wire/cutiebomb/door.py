@@ -29,7 +29,7 @@ class Door:
         self._turned_away: list[Connection] = []
 
     def admit(self, sock: socket.socket, address: str, framing: Framing = PLAIN, early: bytes = b"") -> None:
-        """Take over a socket. `early` is what has been read from it already. Waits for the session's start."""
+        """Take over a socket. `early` has been read from it already. Waits for the session to start."""
         origin = _origin(address)
         if self.connections >= self.limits.max_connections:
             self._turn_away(sock, framing, "the server is full")

@@ -18,9 +18,6 @@ _FLOODING = Fault("too_fast", "too many frames or bytes a second, for too long",
 class Intake:
     """Frames wait here unparsed, so that the cost of each falls on the session that reads it."""
 
-    __slots__ = ("_bytes", "_dropped", "_flood", "_frames", "_limits", "_malformed", "_splitter")
-    __slots__ += ("identity", "waiting")
-
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._splitter = Splitter(limits.max_frame)

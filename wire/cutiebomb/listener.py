@@ -75,7 +75,7 @@ class PolicyListener(Listener):
 
     def _answer(self, client: gevent.socket.socket) -> None:
         request = b""
-        with client, suppress(OSError), gevent.Timeout(self._seconds, False):
+        with client, suppress(OSError), gevent.Timeout(self._seconds, TimeoutError):
             while b"\0" not in request and (data := client.recv(POLICY_REQUEST - len(request))):
                 request += data
             frame = decode(request.partition(b"\0")[0], Limits())

@@ -1,0 +1,1 @@
+"""A room: its roster, chat, challenges and terrain choice."""

@@ -1,0 +1,42 @@
+"""The actor that runs one room."""
+
+import secrets
+from typing import Any
+
+from ..authority import Authority
+from ..floor import Floor
+from ..parties import Roster
+from ..requests import Attached, Join, Rejoin, Welcome
+from .draft import Rebuilding, Room
+from .table import TABLE, Rules
+
+
+class Lobby(Authority):
+    """It stores nothing: after a crash its sessions tell it where they were. It ends when it is empty."""
+
+    table = TABLE
+
+    def __init__(self, name: str, floor: Floor) -> None:
+        super().__init__(Room())
+        self.given = (Rules(name, floor.settings, _draw),)
+
+    def ready(self) -> bool:
+        return not isinstance(self.state, Rebuilding)
+
+    def finished(self) -> bool:
+        return not self.state.members
+
+    def handle(self, message: Any) -> Any:
+        if message is self.clock:
+            return None
+        answer = self.fire(message)
+        if isinstance(message, Join) and isinstance(answer, Roster):
+            return Welcome(self.actor_ref, answer)
+        return Attached(self.actor_ref if answer else None) if isinstance(message, Rejoin) else answer
+
+    def describe_state(self) -> str:
+        return f"{self.state.type}, {len(self.state.members)} members"
+
+
+def _draw() -> tuple[str, int]:
+    return secrets.token_hex(12), secrets.randbits(32)

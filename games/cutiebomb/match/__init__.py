@@ -1,0 +1,1 @@
+"""A match: relayed between Flash clients, or refereed between browsers."""

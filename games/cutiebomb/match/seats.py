@@ -1,0 +1,122 @@
+"""What both kinds of match keep about their players, and the effects that both use."""
+
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from ....actors import Data, Ref, Refused, Send
+from .. import notices
+from ..authority import Follow
+from ..parties import Ending, Setup
+from ..requests import Chatter, Say
+
+
+class Seat(Data, frozen=True, tag="seat"):
+    """A session hears nothing until it has `attached`: before that it may not know that it is in a match."""
+
+    session: Ref | None = None
+    attached: bool = False
+    dropped: bool = False
+    """Its connection has ended, and another may resume."""
+    gone: bool = False
+    """It has left for good. So has the computer's, which needs no session."""
+
+
+class Unopened(Data, frozen=True, tag="unopened"):
+    """The actor has not been told which match it is."""
+
+
+class Seated(Data, frozen=True, tag="seated"):
+    """The fields that every state of an opened match has."""
+
+    setup: Setup
+    seats: tuple[Seat, Seat]
+
+    @property
+    def deserted(self) -> bool:
+        """Whether nobody is left."""
+        return self.seats[0].gone and self.seats[1].gone
+
+
+class Open(Data, frozen=True, tag="open"):
+    """The first session to speak has said which match this is."""
+
+    setup: Setup
+
+
+class Restarted(Data, frozen=True, tag="restarted"):
+    """The actor has started again from this state. Its timers and monitors are lost."""
+
+
+class Absent(Data, frozen=True, tag="absent"):
+    """The time for sessions to attach is up."""
+
+
+class TurnOver(Data, frozen=True, tag="turn_clock"):
+    """The clock that `StartClock` set has run out."""
+
+
+class StartClock(Data, frozen=True, tag="start_clock"):
+    seconds: float
+
+
+class RecordResult(Data, frozen=True, tag="record_result"):
+    ending: Ending
+
+
+S = TypeVar("S", bound=Seated)
+
+
+def seat(state: S, side: int, new: Seat) -> S:
+    """The state with one seat changed."""
+    return replace(state, seats=(state.seats[0], new) if side else (new, state.seats[1]))
+
+
+def unseat(state: S) -> tuple[S, list[Any]]:
+    """After a restart every session must attach again. Following them finds those that ended meanwhile."""
+    first, second = (replace(each, attached=False) for each in state.seats)
+    return replace(state, seats=(first, second)), [Follow(s.session) for s in state.seats if s.session]
+
+
+def side_of(state: Seated, userid: int) -> int:
+    """The side of the player who asks."""
+    side = state.setup.pair.side(userid)
+    if side is None or state.seats[side].gone:
+        raise Refused("you are not playing this match")
+    return side
+
+
+def side_with(state: Seated, session: Ref) -> int | None:
+    """The side whose seat this session holds."""
+    return next((side for side, each in enumerate(state.seats) if each.session == session), None)
+
+
+def tell(state: Seated, side: int, notice: notices.Notice) -> list[Any]:
+    """Send a notice to one side, if it is listening."""
+    to = state.seats[side]
+    return [Send(to.session, notice)] if to.attached else []
+
+
+def shown(state: Seated, event: Chatter) -> notices.Show:
+    """The notice that passes this on."""
+    return notices.Show(event.element if isinstance(event, Say) else event.raw, match=state.setup.id)
+
+
+def verdict(state: Seated, side: int, ending: Ending) -> notices.Notice:
+    """How one side is told that the match is over."""
+    match = state.setup.id
+    if ending.reason == "surrender":
+        return (notices.SurrenderRx if ending.winner == side else notices.SurrenderTx)(ending, match=match)
+    if state.setup.pair.refereed:
+        return notices.Ended(ending, match=match)
+    if ending.reason == "timeout":
+        return notices.TurnTimeout(ending, match=match)
+    return notices.OpponentLeft(ending, match=match)
+
+
+def tell_ending(state: Seated, side: int, ending: Ending) -> list[Any]:
+    """The verdict, and the opponent's leaving. A session ignores what it has heard before."""
+    effects = tell(state, side, verdict(state, side, ending))
+    if state.seats[1 - side].gone and not state.setup.pair.players[1 - side].computer:
+        effects += tell(state, side, notices.OpponentLeft(ending, match=state.setup.id))
+    return effects

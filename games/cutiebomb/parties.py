@@ -1,0 +1,95 @@
+"""Who plays whom: the data that sessions, rooms and matches share."""
+
+from typing import Literal
+
+from ...actors import Data
+
+
+class Player(Data, frozen=True, tag="cutiebomb.player"):
+    """A person, or a computer opponent of the strength `computer`."""
+
+    id: int
+    name: str
+    avatar: str
+    browser: bool = False
+    """Whether the client announced our additions to the protocol."""
+    computer: str = ""
+    seal: str = ""
+    """A digest of the secret with which this player may resume a match."""
+
+
+COMPUTERS = {
+    number: Player(number, f"Computer ({level})", str(number), browser=True, computer=level)
+    for number, level in enumerate(("easy", "medium", "hard"), 1)
+}
+
+
+class Pair(Data, frozen=True, tag="cutiebomb.pair"):
+    """Two players, from the challenge on. The challenger is side 0."""
+
+    players: tuple[Player, Player]
+    game_type: str
+
+    @property
+    def refereed(self) -> bool:
+        """Whether we run their game, or only relay it."""
+        return self.players[0].browser
+
+    def side(self, userid: int) -> int | None:
+        """This player's side, or None for anyone else."""
+        first, second = self.players
+        return 0 if first.id == userid else 1 if second.id == userid else None
+
+    def opponent(self, userid: int) -> Player:
+        """The other player."""
+        return self.players[self.players[0].id == userid]
+
+
+class Setup(Data, frozen=True, tag="cutiebomb.setup"):
+    """All that is needed to start a match."""
+
+    id: str
+    room: str
+    pair: Pair
+    terrain: str
+    seed: int
+
+
+class Progress(Data, frozen=True, tag="cutiebomb.progress"):
+    """How far a relayed match has come. Its sessions keep this too, so it can be rebuilt from either."""
+
+    turns: int = 0
+    first: int | None = None
+    """The side that moved first, and so plays the odds."""
+    mover: int | None = None
+    """The side that moved last."""
+    last: bytes = b""
+
+
+class Ending(Data, frozen=True, tag="cutiebomb.ending"):
+    """Why a match is over, and the side that won, if we can tell."""
+
+    reason: str
+    winner: int | None = None
+
+
+class Place(Data, frozen=True, tag="cutiebomb.place"):
+    """Where a member of a room is. Only those in the lobby or in a challenge are on its list."""
+
+    kind: Literal["lobby", "challenge", "terrain", "match"] = "lobby"
+    pair: Pair | None = None
+    showing: Setup | None = None
+    """The refereed match that they are playing, which others may watch."""
+    rematch: bool = False
+
+    @property
+    def listed(self) -> bool:
+        """Whether they see the lobby, and it sees them."""
+        return self.kind in ("lobby", "challenge")
+
+
+class Roster(Data, frozen=True, tag="cutiebomb.roster"):
+    """What someone who enters the lobby sees."""
+
+    others: tuple[Player, ...]
+    matches: tuple[Setup, ...]

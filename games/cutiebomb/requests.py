@@ -1,0 +1,182 @@
+"""What sessions ask of rooms and matches. `by` is the id of the player who asks."""
+
+from typing import TypeAlias
+
+from ...actors import Message, Ref
+from ..cutie import referee
+from .client import Element
+from .parties import Ending, Place, Player, Progress, Roster, Setup
+
+
+class Invite(Message, frozen=True, tag="client.invite"):
+    by: int
+    target: int | None
+    game_type: str
+    message: str
+
+
+class Answer(Message, frozen=True, tag="client.answer"):
+    """What the three ends of a challenge have in common. Without a `target` it means the one under way."""
+
+    by: int
+    target: int | None
+    message: str
+
+
+class Accept(Answer, frozen=True, tag="client.accept"):
+    pass
+
+
+class Decline(Answer, frozen=True, tag="client.decline"):
+    pass
+
+
+class Cancel(Answer, frozen=True, tag="client.cancel"):
+    pass
+
+
+class Select(Message, frozen=True, tag="client.selection"):
+    by: int
+    terrain: str
+
+
+class Exit(Message, frozen=True, tag="client.exitToLobby"):
+    by: int
+
+
+class Say(Message, frozen=True, tag="client.chat"):
+    """A `chat` or a `sound`."""
+
+    by: int
+    element: Element
+
+
+class Aside(Message, frozen=True, tag="client.s"):
+    """An `s`, which is for the opponent alone."""
+
+    by: int
+    raw: bytes
+
+
+class Other(Message, frozen=True, tag="client.other"):
+    """`badcrccheck`, `bad`, or an element that we do not know."""
+
+    by: int
+    raw: bytes
+
+
+class Recording(Message, frozen=True, tag="client.recording"):
+    """A turn of a relayed match, from a session that had seen `after` turns."""
+
+    by: int
+    raw: bytes
+    after: int
+
+
+class Surrender(Message, frozen=True, tag="client.surrender"):
+    by: int
+
+
+class Move(Message, frozen=True, tag="client.move"):
+    by: int
+    move: referee.Move
+
+
+class Watch(Message, frozen=True, tag="client.watch"):
+    by: int
+    match: str
+
+
+class Rematch(Message, frozen=True, tag="client.rematch"):
+    by: int
+
+
+Chatter: TypeAlias = Say | Aside | Other
+RoomWish: TypeAlias = Invite | Accept | Decline | Cancel | Select | Exit | Watch | Rematch
+Wish: TypeAlias = Chatter | RoomWish | Recording | Surrender | Move
+
+
+class Request(Message, frozen=True, tag="session.request"):
+    """A wish, to be answered with `Done` after all the notices that it causes."""
+
+    session: Ref
+    number: int
+    wish: Wish
+
+
+class Done(Message, frozen=True, tag="session.done"):
+    """That request has been dealt with. It was refused if there is a `code`."""
+
+    number: int
+    code: str = ""
+    message: str = ""
+
+
+class Join(Message, frozen=True, tag="room.join"):
+    """A login. The answer is `Welcome`, or one of the two strings below."""
+
+    session: Ref
+    player: Player
+    draining: bool
+
+
+FULL = "full"
+ID_TAKEN = "id_taken"
+
+
+class Welcome(Message, frozen=True, tag="room.welcome"):
+    room: Ref
+    roster: Roster
+
+
+class Rejoin(Message, frozen=True, tag="room.rejoin"):
+    """What a session knows, for a room that has forgotten it. The answer is `Attached`."""
+
+    session: Ref
+    player: Player
+    draining: bool
+    place: Place
+    sees: tuple[int, ...]
+
+
+class Withdraw(Message, frozen=True, tag="room.withdraw"):
+    """This player's server is draining, so they can start no match."""
+
+    by: int
+
+
+class MatchOver(Message, frozen=True, tag="room.match_over"):
+    """This match can no longer be watched."""
+
+    match: str
+
+
+class Attach(Message, frozen=True, tag="match.attach"):
+    """What a session knows of a match that it plays or watches. The answer is `Attached`."""
+
+    session: Ref
+    by: int
+    setup: Setup
+    progress: Progress
+    ending: Ending | None
+    alone: bool
+
+
+class Leave(Message, frozen=True, tag="match.leave"):
+    """The session has gone back to the lobby, or with its opponent to a `rematch`."""
+
+    knows: Attach
+    rematch: bool = False
+
+
+class Resume(Message, frozen=True, tag="match.resume"):
+    """Give this new session the seat with that seal. The answer is the `Setup`, or None."""
+
+    session: Ref
+    seal: str
+
+
+class Attached(Message, frozen=True, tag="session.attached"):
+    """Where to send requests. None means that there is no place for this session any more."""
+
+    to: Ref | None

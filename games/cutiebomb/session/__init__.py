@@ -1,0 +1,1 @@
+"""A session: one connection, from its first frame to its last."""

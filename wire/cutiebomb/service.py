@@ -1,0 +1,98 @@
+"""`cutiebomb serve`: from its options to a running tree."""
+
+import logging
+import secrets
+import socket
+from contextlib import ExitStack
+from functools import partial
+from typing import Any, TypeVar
+
+import msgspec
+
+from ...games.cutiebomb import tree
+from ...games.cutiebomb.floor import Floor
+from ...games.cutiebomb.settings import Settings
+from ...supervision import Child
+from ..http import HttpServer
+from ..listening import address_of, listen
+from ..operations.descriptors import raise_descriptor_limit
+from ..operations.run import run
+from ..web.site import Site, routes
+from .door import Door
+from .limits import Limits
+from .listener import Listener, PolicyListener
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T", bound=msgspec.Struct)
+
+SPARE_DESCRIPTORS = 256
+"""Kept from players, for the store, for pages being served, and for telling the next that we are full."""
+
+
+class Plan(msgspec.Struct, frozen=True):
+    """All that a process needs to serve players, but for the sockets."""
+
+    server: str
+    settings: Settings
+    limits: Limits
+    site: Site
+
+
+def children(plan: Plan, game: socket.socket, http: socket.socket) -> list[Child]:
+    """One process's rooms, matches, sessions and listeners."""
+    floor = Floor(plan.settings)
+    door = Door(plan.limits, partial(tree.start_session, floor))
+    return [
+        *tree.children(floor, plan.server),
+        Child("xmlsocket", Listener, (game, door.admit)),
+        Child("web", HttpServer, (http, routes(plan.site, door.admit, plan.limits.max_frame))),
+    ]
+
+
+def serve(
+    *,
+    host: str,
+    port: int,
+    http_port: int,
+    policy_port: int | None,
+    workers: int | None,
+    drain_seconds: float,
+    **chosen: Any,
+) -> None:
+    """Run until a signal comes. The keywords are the command's options."""
+    for name in ("swf", "ruffle"):
+        chosen[name] = chosen[name] and str(chosen[name])
+    site, limits = _take(Site, chosen), _within_descriptors(_take(Limits, chosen))
+    site.check()
+    with ExitStack() as sockets:
+        game = sockets.enter_context(listen(host, port, port_option="--port"))
+        http = sockets.enter_context(listen(host, http_port, port_option="--http-port"))
+        chosen |= {"port": game.getsockname()[1], "rate_limited": bool(limits.max_rate)}
+        plan = Plan(secrets.token_hex(8), _take(Settings, chosen), limits, site)
+        everything = children(plan, game, http)
+        banner = [f"Play at http://{address_of(http)}/", f"XMLSocket listening on {address_of(game)}"]
+        if policy_port is not None:
+            policy = sockets.enter_context(listen(host, policy_port, port_option="--policy-port"))
+            arguments = (policy, plan.settings.port, plan.settings.login_timeout)
+            everything.append(Child("policy", PolicyListener, arguments))
+            banner.append(f"Socket policy on {address_of(policy)}")
+        run(
+            "cutiebomb",
+            everything,
+            drain=partial(tree.drain, plan.server, drain_seconds),
+            banner=banner,
+            **chosen,
+        )
+
+
+def _take(kind: type[T], chosen: dict[str, Any]) -> T:
+    return kind(**{name: chosen.pop(name) for name in kind.__struct_fields__})
+
+
+def _within_descriptors(limits: Limits) -> Limits:
+    descriptors = raise_descriptor_limit()
+    if descriptors is None:
+        return limits
+    most = descriptors - min(SPARE_DESCRIPTORS, descriptors // 2)
+    return msgspec.structs.replace(limits, max_connections=min(limits.max_connections, most))
