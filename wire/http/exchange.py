@@ -163,7 +163,8 @@ class Exchange(pywsgi.WSGIHandler):
         if not isinstance(v, Exception):
             raise v
         self.close_connection = True
-        if not isinstance(v, OSError):
+        # After the response it skips what is left of the body, and a bad chunk there is a ValueError.
+        if not isinstance(v, OSError) and not (self.headers_sent and isinstance(v, ValueError)):
             log.error("An HTTP connection failed", exc_info=v)
 
     def log_error(self, msg: str, *args: object) -> None:

@@ -73,7 +73,12 @@ def test_a_body_over_the_limit_is_refused_however_it_is_sent(serve):
     assert fetch(port, "/echo", "POST", iter([b"x" * 50] * 3)).status == 413
     with dial(port, b"POST /echo HTTP/1.1\r\nContent-Length: 99999999999\r\n\r\n") as promised:
         assert promised.recv(12) == b"HTTP/1.1 413"
-    assert exchange(port, CHUNKED + b"zz\r\n").startswith(b"HTTP/1.1 400")
+
+
+@pytest.mark.parametrize("chunks", [b"zz\r\n", b"\r\n" * 3, b"5\r\nhel"])
+def test_a_malformed_body_is_the_clients_fault(serve, caplog, chunks):
+    assert exchange(serve(), CHUNKED + chunks).startswith(b"HTTP/1.1 400")
+    assert not [record for record in caplog.records if record.levelno >= logging.WARNING]
 
 
 def test_endless_headers_are_cut_off(serve):
