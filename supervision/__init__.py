@@ -5,6 +5,8 @@ from .child import Backoff, Child, ChildInfo
 from .directory import Directory, locate, route
 from .dynamic import DynamicSupervisor
 from .errors import AlreadyPresent, AlreadyStarted, GaveUp, NoSuchChild
+from .hosts.node import RedisNode, redis_store
+from .processes.worker import Worker
 from .supervisor import Supervisor
 from .tree import TreeNode, describe_tree
 
@@ -18,11 +20,14 @@ __all__ = [
     "DynamicSupervisor",
     "GaveUp",
     "NoSuchChild",
+    "RedisNode",
     "Supervisor",
     "TreeNode",
+    "Worker",
     "delete_child",
     "describe_tree",
     "locate",
+    "redis_store",
     "restart_child",
     "route",
     "start_child",

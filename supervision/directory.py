@@ -38,7 +38,7 @@ from ..actors import (
 from .base import BaseSupervisor
 from .child import Budget, Child, Slot, log, report, stop_together
 from .errors import GaveUp
-from .placement import NODE_LOSSES, Current
+from .placement import SWEEPERS, Current, Sweep
 
 PLACEMENT_SECONDS = 15.0  # longer than a dead node's leases last
 RETRY_SECONDS = 0.2
@@ -48,10 +48,6 @@ ROUTE_ATTEMPTS = 10
 class Locate(Message, frozen=True, tag="parlour.locate"):
     key: str
     only_here: bool = False  # from another node, which believes us the owner: do not ask further
-
-
-class Sweep(Message, frozen=True, tag="parlour.sweep"):
-    """Start the wanted keys."""
 
 
 class Route(msgspec.Struct, eq=False):
@@ -114,7 +110,7 @@ class Directory(BaseSupervisor):
     def on_start(self) -> None:
         self._name = actor_statistics(self.actor_ref).name
         if self._wanted is not None:
-            join(NODE_LOSSES, self.actor_ref)
+            join(SWEEPERS, self.actor_ref)
             self.actor_ref.send(Sweep())
         self.own(self._release_all)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from ..actors import Lease
+from ..actors import Lease, members
 
 
 class Placement(Protocol):
@@ -20,4 +20,15 @@ class Current:
     placement: Placement | None = None
 
 
-NODE_LOSSES = "parlour.node_losses"  # the group that is told when another node has gone
+class Sweep:
+    """Tells a directory to start its wanted keys."""
+
+
+SWEEPERS = "parlour.sweepers"
+
+
+def note_lost_node() -> None:
+    """Have this process's directories take up the keys that another node has left."""
+    for directory in members(SWEEPERS):
+        if directory.is_local:
+            directory.send(Sweep())

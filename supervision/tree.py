@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import pykka
 
-from ..actors import Exited, Message, Ref, actor_statistics
+from ..actors import Exited, Message, Ref, Statistics, actor_statistics
 from .base import BaseSupervisor, Command
 from .child import ChildInfo
 
@@ -26,6 +26,8 @@ class TreeNode(Message, frozen=True, tag="parlour.tree_node"):
     pid: int
     count: int = 0
     children: tuple["TreeNode", ...] = ()
+    serial: int = 0  # with the pid, it tells apart actors that share an id
+    statistics: Statistics | None = None  # of the whole process, on the root of a worker's subtree
 
 
 class Describe(Message, frozen=True, tag="parlour.describe"):
@@ -48,6 +50,7 @@ def _describe(info: ChildInfo, limit: int | None) -> TreeNode:
     node = TreeNode(
         info.id, kind.__name__, own.name, own.state, own.mailbox, own.handled, info.restarts, os.getpid()
     )
+    node = msgspec.structs.replace(node, serial=actor.address.id)
     try:
         if issubclass(kind, BaseSupervisor):
             count, children = actor.call(Command("which_children", limit), PATIENCE)

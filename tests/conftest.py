@@ -26,3 +26,17 @@ def probe():
 def store(tmp_path):
     """A running Storage on a fresh SQLite file."""
     return start_actor(Storage, [sqlite_store(tmp_path / "parlour.db")], name="store")
+
+
+@pytest.fixture
+def redis_server(tmp_path):
+    from parlour.tests.redis_server import RedisServer
+
+    server = RedisServer(tmp_path / "redis")
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def redis_url(redis_server):
+    return redis_server.url

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import threading
 import time
@@ -34,3 +35,9 @@ def wait_until(condition, timeout=30):
         assert time.monotonic() < deadline, f"still false after {timeout} s: {condition}"
         threading.Event().wait(0.005)
     return value
+
+
+def is_running(pid):
+    """Whether a process exists and is no zombie."""
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return bool(state.strip()) and not state.strip().startswith("Z")

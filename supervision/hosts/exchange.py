@@ -1,0 +1,182 @@
+"""Connections to other nodes over Redis's publish and subscribe.
+
+That may lose messages without a word, so each connection numbers its batches. A gap, or silence, closes
+the connection, and a new one takes its place. Of two nodes, the one whose name sorts first opens it.
+"""
+
+import contextlib
+import functools
+import os
+
+import msgspec
+import pykka
+
+from ...actors import Future, Reason, Server, send_after
+from ...actors.remote import BadFrame, Peer, peer_named, this_node
+from ..child import log
+from .membership import Members
+from .wires import Wires
+
+NAME = "parlour.exchange"
+PROTOCOL = 1
+HEARTBEAT_SECONDS = 0.5
+GREETING_SECONDS = 3.0
+KNOCK, CLOSE = -1, -2  # in place of a batch's number
+
+
+class Envelope(msgspec.Struct, array_like=True):
+    protocol: int
+    node: str
+    incarnation: int
+    session: int
+    number: int
+    batch: bytes
+
+
+class Session:
+    """One connection. `peer` is None until the other side has answered."""
+
+    def __init__(self, node: str, session_id: int) -> None:
+        self.node = node
+        self.id = session_id
+        self.peer: Peer | None = None
+        self.sent = self.received = self.silent_beats = 0
+
+
+class Exchange(Server):
+    AWAIT_GREETINGS = "await greetings"
+    _BEAT = "beat"
+
+    def __init__(self, url: str, patience: float) -> None:
+        super().__init__()
+        self._url = url
+        self._patience = patience
+        self._node = this_node()[0]
+        self._sessions: dict[str, Session] = {}
+        self._members: dict[str, int] = {}
+        self._newcomer: Future[None] | None = None
+
+    def on_start(self) -> None:
+        self._wires = Wires(self._url, self._node, self.actor_ref.send)
+        self.own(self._close_all)
+        with contextlib.suppress(pykka.Timeout):  # Redis is away: the membership says so
+            self._wires.subscribed.get(timeout=GREETING_SECONDS)
+        self.actor_ref.send(self._BEAT)
+
+    def on_receive(self, message: bytes | Members | str) -> None:
+        if isinstance(message, bytes):
+            self._take(message)
+        elif isinstance(message, Members):
+            self._members = message.nodes
+            self._greet_strangers()
+        elif message == self.AWAIT_GREETINGS:
+            self._newcomer = self.defer()
+        else:
+            self._beat()
+        if self._newcomer is not None and not self._strangers():
+            self._newcomer.set()
+            self._newcomer = None
+
+    def describe_state(self) -> str:
+        return f"{sum(session.peer is not None for session in self._sessions.values())} connected"
+
+    def terminate(self, reason: Reason) -> None:
+        self._close_all()
+        with contextlib.suppress(pykka.Timeout):
+            self._wires.closed.get(timeout=GREETING_SECONDS)
+
+    def _strangers(self) -> list[str]:
+        """Members that nothing connects us to. Workers of one parent have their Unix sockets."""
+        return [node for node in self._members if node != self._node and peer_named(node) is None]
+
+    def _greet_strangers(self) -> None:
+        for node in self._strangers():
+            if self._node > node:
+                self._post(node, 0, KNOCK)
+            else:
+                self._open(node)
+
+    def _open(self, node: str) -> None:
+        if node not in self._sessions and peer_named(node) is None:
+            session = self._sessions[node] = Session(node, int.from_bytes(os.urandom(7)))
+            self._write(session, b"")
+
+    def _beat(self) -> None:
+        self._wires.send(self._node, b"")
+        for session in list(self._sessions.values()):
+            session.silent_beats += 1
+            if session.silent_beats * HEARTBEAT_SECONDS > self._patience:
+                self._close(session, f"it has been silent for {self._patience:g} s")
+            else:
+                self._write(session, b"")
+        send_after(HEARTBEAT_SECONDS, self.actor_ref, self._BEAT)
+
+    def _post(self, node: str, session: int, number: int, batch: bytes = b"") -> None:
+        self._wires.send(
+            node, msgspec.msgpack.encode(Envelope(PROTOCOL, *this_node(), session, number, batch))
+        )
+
+    def _write(self, session: Session, batch: bytes) -> None:
+        self._post(session.node, session.id, session.sent, batch)
+        session.sent += 1
+
+    def _take(self, data: bytes) -> None:
+        try:
+            envelope = msgspec.msgpack.decode(data, type=Envelope) if data else None
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            log.warning("Ignored something on this node's channel that is not ours: %s", error)
+            return
+        if envelope is None:
+            return
+        if envelope.protocol != PROTOCOL:
+            log.warning("%s speaks protocol %d, and this node %d", envelope.node, envelope.protocol, PROTOCOL)
+        elif envelope.number == KNOCK:
+            self._open(envelope.node)
+        elif (session := self._session_of(envelope)) is not None:
+            self._take_batch(session, envelope)
+        elif envelope.number != CLOSE:
+            self._post(envelope.node, envelope.session, CLOSE)
+
+    def _session_of(self, envelope: Envelope) -> Session | None:
+        session = self._sessions.get(envelope.node)
+        if session is not None and session.id == envelope.session:
+            return session
+        if envelope.number != 0 or envelope.node >= self._node:
+            return None
+        if session is not None:
+            self._close(session, "it has connected anew")
+        if peer_named(envelope.node) is not None:
+            return None
+        session = self._sessions[envelope.node] = Session(envelope.node, envelope.session)
+        self._write(session, b"")
+        return session
+
+    def _take_batch(self, session: Session, envelope: Envelope) -> None:
+        if envelope.number != session.received:
+            self._close(session, "it has left" if envelope.number == CLOSE else "messages were lost")
+            return
+        session.received += 1
+        session.silent_beats = 0
+        if session.peer is None and peer_named(session.node) is None:
+            session.peer = Peer(session.node, envelope.incarnation, functools.partial(self._write, session))
+            log.info("Connected to node %s", session.node)
+        if session.peer is None or not session.peer.is_open:
+            self._close(session, "another connection has taken over")
+        elif envelope.batch:
+            try:
+                session.peer.receive(envelope.batch)
+            except BadFrame as error:
+                self._close(session, str(error))
+
+    def _close(self, session: Session, why: str) -> None:
+        del self._sessions[session.node]
+        if session.peer is not None:
+            session.peer.flush()
+            session.peer.close()
+            log.info("Disconnected from node %s: %s", session.node, why)
+        self._post(session.node, session.id, CLOSE)
+
+    def _close_all(self) -> None:
+        for session in list(self._sessions.values()):
+            self._close(session, "this node is leaving")
+        self._wires.close()

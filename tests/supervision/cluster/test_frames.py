@@ -1,0 +1,88 @@
+"""Bad input from another node. PARLOUR_FUZZ_CASES raises the count for a long run."""
+
+import os
+import random
+
+import msgspec
+import pytest
+
+from parlour.actors import Exited, Message, Refused, join, register, statistics
+from parlour.actors.remote import BadFrame, Peer, decode, encode
+from parlour.actors.scheduler import scheduler
+from parlour.actors.testing import Probe, wait_until_idle
+from parlour.tests.supervision.cluster.cast import Note
+
+CASES = int(os.environ.get("PARLOUR_FUZZ_CASES", 5000))
+
+
+def mutated(data, rng):
+    data = bytearray(data)
+    for _ in range(rng.randint(1, 4)):
+        at = rng.randrange(len(data) + 1)
+        data[at : at + rng.randint(0, 3)] = rng.randbytes(rng.randint(0, 3))
+    return bytes(data)
+
+
+def test_a_damaged_value_is_read_or_refused_and_nothing_else(probe):
+    values = [
+        Note("hi", probe.ref, (1,)),
+        {"k": [(1, 2.5)]},
+        Exited(probe.ref, ValueError("x")),
+        Refused("no"),
+    ]
+    samples, rng, refused = [encode(value) for value in values], random.Random(1), 0
+    for _ in range(CASES):
+        try:
+            decode(mutated(rng.choice(samples), rng))
+        except BadFrame:
+            refused += 1
+    assert CASES / 2 < refused < CASES
+
+
+def test_damaged_batches_raise_bad_frame_alone_and_leave_nothing_after_the_close(caplog):
+    caplog.set_level("CRITICAL")
+    bystander, target = Probe(), Probe(trap_exits=True)
+    register("bystander", bystander.ref)
+    join("choir", bystander.ref)
+    to, value = target.ref.address.id, msgspec.Raw(encode(Note("hi")))
+    signals = [[0, to, value], [1, to, 1, False, value], [2, 1, True, value], [3, to], [4, 1, value]]
+    signals += [[5, to, 1], [6, to, 1], [7, to, "exit", 1, value], [8, "name", 1], [9, "choir", 1, 2]]
+    before, rng = statistics().ties, random.Random(2)
+
+    def feed(batches):
+        peer, refused = Peer("stranger", 1, lambda batch: None), 0
+        for batch in batches:
+            try:
+                peer.receive(batch)
+            except BadFrame:
+                refused += 1
+        peer.close()
+        return refused
+
+    for _ in range(CASES // 500):
+        batches = [mutated(msgspec.msgpack.encode(rng.sample(signals, 2)), rng) for _ in range(500)]
+        assert 250 < scheduler.run(feed, batches) < 500
+        assert Note("hi") in target.drain()
+    wait_until_idle()
+    assert statistics().ties == before
+
+
+def test_deep_nesting_is_refused():
+    nested = []
+    for _ in range(50):
+        nested = [nested]
+    for data in (encode(nested), b"\x92\xa0" + b"\x91" * 100_000):
+        with pytest.raises(BadFrame):
+            decode(data)
+
+
+def test_two_messages_with_one_tag_cannot_be_sent():
+    class One(Message, frozen=True, tag="test.twice"):
+        pass
+
+    class Two(Message, frozen=True, tag="test.twice"):
+        pass
+
+    for message in (One(), Two()):
+        with pytest.raises(TypeError, match=r"One and .*Two"):
+            encode(message)
