@@ -154,6 +154,12 @@ def chat(**chosen: Any) -> None:
 @option("--webhook-url", "Take updates at this public address, instead of polling.", metavar="URL")
 @option("--host", "The address on which to serve the webhook.", default="127.0.0.1")
 @option("--http-port", "The webhook's port. PORT sets it too.", type=PORT, default=8000, also=("PORT",))
+@option(
+    "--send-rate",
+    "Multiplies the limits on sending, for a server that allows more or less.",
+    type=click.FloatRange(0.01, 10_000),
+    default=1,
+)
 @redis
 @server
 def telegram(**chosen: Any) -> None:
