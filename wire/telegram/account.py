@@ -10,6 +10,7 @@ import urllib.parse
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
+import httpx
 import telegram
 from telegram.error import BadRequest, InvalidToken, RetryAfter, TelegramError
 from telegram.request import HTTPXRequest
@@ -49,8 +50,14 @@ class Account:
     @contextlib.asynccontextmanager
     async def client(self) -> AsyncIterator[telegram.Bot]:
         """A client that has made no request yet."""
-        # Enough connections for 30 requests a second that all run into the timeout.
-        async with HTTPXRequest(connection_pool_size=512, read_timeout=15, pool_timeout=15) as requests:
+        try:
+            # Enough connections for 30 requests a second that all run into the timeout.
+            requests = HTTPXRequest(connection_pool_size=512, read_timeout=15, pool_timeout=15)
+        except (RuntimeError, ValueError, OSError, httpx.InvalidURL) as error:
+            raise SetupError(
+                printable(redact(f"Cannot set up HTTP: {error} Check the proxy and SSL_CERT_ variables.", ()))
+            ) from None
+        async with requests:
             yield telegram.Bot(
                 self.token, f"{self.api_url}/bot", request=requests, get_updates_request=requests
             )

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from ...actors import NOCONNECTION, StoreUnavailable
+from ...actors import NOCONNECTION, NOPROC, Exited, StoreUnavailable, is_clean
 from ...games.lowdie.conversation import DIRECTORY, Conversation
 from ...games.lowdie.messages import Answer, Heard, Relocate
 from ...supervision import route
@@ -95,13 +95,18 @@ async def _persist(key: str, attempt: Callable[[], Awaitable[Any]]) -> Any:
         try:
             return await attempt()
         except Exception as error:
-            passing = isinstance(error, StoreUnavailable) or getattr(error, "reason", None) == NOCONNECTION
-            failures += not passing
+            failures += not _will_pass(error)
             if failures == TRIES:
                 logger.error("Dropped an update, since %s keeps failing: %s", key, error)
                 return None
             logger.warning("An update for %s is not stored yet: %s", key, error)
         await asyncio.sleep(min(0.2 * 2 ** min(tries, 10), LONGEST_PAUSE))
+
+
+def _will_pass(error: Exception) -> bool:
+    if isinstance(error, Exited):
+        return is_clean(error.reason) or error.reason in (NOCONNECTION, NOPROC)
+    return isinstance(error, StoreUnavailable)
 
 
 def _toast(heard: Heard, answer: Answer | None) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from ...games.lowdie.conversation import key_for
-from ...games.lowdie.messages import Act, Command, CommandName, Heard, Remember, Typed
+from ...games.lowdie.messages import Act, Command, CommandName, Heard, Press, Remember, Typed
 from . import buttons, notes, words
 from .posts import Post, Span
 from .updates import Posting, Query, Update, User
@@ -81,12 +81,16 @@ def _press(update: Update, query: Query, me: Identity) -> Tell | Rebuff:
     owner, act = button
     if owner != query.sender.id:
         return Rebuff(query.id, _(words.STRANGER))
+    key = me.key(message.chat.id, owner)
     # A client can send any data with any message, and so could draw its own game over another's.
     if message.date and query.data not in message.keys:
-        return Rebuff(query.id, _(words.STALE))
+        # No screen has the move -1, so the conversation calls it stale, in the language chosen there.
+        return Tell(
+            key, Heard(Press(-1, 0), _player(query.sender), locale=query.sender.language_code), query.id
+        )
     more = {notes.PRESSED: str(message.message_id), notes.TOPIC: str(message.topic or "")}
     heard = _heard(update, act, message, query.sender, me, more if message.date else {notes.PRESSED: ""})
-    return Tell(me.key(message.chat.id, owner), heard, query.id)
+    return Tell(key, heard, query.id)
 
 
 def _message(update: Update, message: Posting, me: Identity) -> Tell | Upgrade | Post | None:
@@ -142,9 +146,13 @@ def _heard(update: Update, act: Act, where: Posting, user: User, me: Identity, m
     }
     return Heard(
         act,
-        player=f"telegram:{user.id}",
+        player=_player(user),
         id=str(update.update_id),
         locale=user.language_code,
         channel=me.channel,
         notes=known | more,
     )
+
+
+def _player(user: User) -> str:
+    return f"telegram:{user.id}"

@@ -1,5 +1,6 @@
 """Sending to Telegram, and what each of its errors means for a message."""
 
+import asyncio
 import datetime
 import logging
 import warnings
@@ -57,13 +58,18 @@ class Sender:
                 return
 
     async def answer_press(self, query: str, text: str) -> None:
-        """Stop a button's spinner. Tried once: a later answer would be refused as too old."""
-        try:
-            await self._bot.answer_callback_query(query, clip(text, MAX_TOAST) or None)
-        except BadRequest as error:
-            logger.debug("A press was answered too late, or twice: %s", error)
-        except TelegramError as error:
-            logger.warning("A press could not be answered: %s", error)
+        """Stop a button's spinner. Tried twice at most: a later answer would be refused as too old."""
+        for last in (False, True):
+            try:
+                await self._bot.answer_callback_query(query, clip(text, MAX_TOAST) or None)
+            except BadRequest as error:
+                logger.debug("A press was answered too late, or twice: %s", error)
+            except TelegramError as error:
+                if not last:
+                    await asyncio.sleep(seconds_to_wait(error) if isinstance(error, RetryAfter) else 0.25)
+                    continue
+                logger.warning("A press could not be answered: %s", error)
+            return
 
     async def _request(self, post: Post, replaces: int | None) -> None:
         text = ""

@@ -22,7 +22,7 @@ def serve(
     webhook_url: str | None,
     host: str,
     http_port: int,
-    send_rate: float = 1,
+    send_rate: float,
     log_format: str,
     log_level: str,
     **common: Any,

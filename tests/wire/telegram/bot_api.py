@@ -42,6 +42,7 @@ class BotApi:
         self.changed = threading.Condition()
         self.calls = []
         self.violations = []
+        self.writes = collections.defaultdict(list)
         self.chats = {}
         self.messages = collections.defaultdict(dict)
         self.forbidden = {}
@@ -56,6 +57,8 @@ class BotApi:
         self._ids = itertools.count(1)
         self._faults = []
         self._poll = None
+        self._polls_over = 0
+        self._offset = None
         self._in_flight = set()
         self._closed = False
         self._server = _Server(("127.0.0.1", 0), _Handler)
@@ -106,6 +109,18 @@ class BotApi:
     def wait_confirmed(self):
         self.wait(lambda: not self.queue)
 
+    def end_poll(self):
+        """Let the open long poll run out now."""
+        with self.changed:
+            self._polls_over += 1
+            self.changed.notify_all()
+
+    def fall_quiet(self):
+        """Let polls run out until all is confirmed, and the open one carries no offset."""
+        self.wait_confirmed()
+        self.end_poll()
+        self.wait(lambda: self._offset == 0)
+
     def intercept(self, method, action, *, chat=None, times=1, after=False):
         """Run `action` before the next such calls, or after they took effect. It may raise or block."""
         self._faults.append({"call": (method, after), "chat": chat, "times": times, "action": action})
@@ -148,6 +163,8 @@ class BotApi:
             self._interfere(method, params, after=False)
             with self.changed:
                 result = getattr(self, f"api_{method}")(params)
+                if method in ("sendMessage", "editMessageText"):
+                    self.writes[params["chat_id"]].append(Call(method, params, 200))
                 self.changed.notify_all()
             self._interfere(method, params, after=True)
             status, body = 200, {"ok": True, "result": result}
@@ -196,7 +213,8 @@ class BotApi:
         if self.webhook:
             raise ApiError(409, "Conflict: can't use getUpdates method while webhook is active")
         self.allowed = params.get("allowed_updates", self.allowed)
-        offset = params.get("offset", 0)
+        self._offset = offset = params.get("offset", 0)
+        over = self._polls_over
         if offset < 0:
             del self.queue[:offset]
         self._poll = poll = object()
@@ -210,7 +228,8 @@ class BotApi:
             if self._poll is poll and len(kept) < len(self.queue):
                 self.queue[:] = kept
                 self.changed.notify_all()
-            return self.queue or self._poll is not poll or self.webhook or self._closed
+            ended = self._polls_over != over or self._poll is not poll or self.webhook or self._closed
+            return self.queue or ended
 
         self.changed.wait_for(waiting, min(params.get("timeout", 0), 50))
         if self.webhook:
