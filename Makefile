@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 
-.PHONY: serve test check check-python format
+.PHONY: serve test test-pykka check check-python check-web format tables
 
 serve: .venv/.installed
 	$(BIN)/cutiebomb serve $(ARGS)
@@ -9,7 +9,13 @@ serve: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest -n 2 $(ARGS)
 
-check: check-python
+test-pykka: .venv/.installed-dev
+	$(BIN)/python -m parlour.tests.actors.pykka_suite
+
+check: check-python check-web
+
+check-web: .web/node_modules/.installed
+	npm run --prefix .web --silent check
 
 # mypy takes the package's name from its folder, so it runs on a link called parlour.
 check-python: .venv/.installed-dev
@@ -19,9 +25,17 @@ check-python: .venv/.installed-dev
 	cd "$$outside" && $(BIN)/mypy --config-file parlour/setup.cfg --cache-dir "$(CURDIR)/.mypy_cache" \
 		parlour/cli.py parlour/actors parlour/supervision parlour/games parlour/wire
 
-format: .venv/.installed-dev
+format: .venv/.installed-dev .web/node_modules/.installed
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+	npm run --prefix .web --silent format
+
+tables: .venv/.installed-dev
+	$(BIN)/python -m parlour.tests.test_tables_page
+
+.web/node_modules/.installed: .web/package-lock.json
+	npm ci --prefix .web --silent
+	touch $@
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Parlour needs Python 3.11 or later: run make PYTHON=python3.11")'

@@ -1,0 +1,103 @@
+"""The shape of the source: which way imports point, and what each layer may touch."""
+
+import ast
+import configparser
+import importlib
+import importlib.util
+import subprocess
+
+import pytest
+
+from parlour.actors import Data
+from parlour.tests.support import ROOT
+
+LAYERS = ["actors", "supervision", "games", "wire", "cli"]
+LIBRARY_DOORS = {"parlour.actors", "parlour.actors.remote", "parlour.supervision"}
+SOURCES = [ROOT / "cli.py", *(path for layer in LAYERS for path in sorted((ROOT / layer).rglob("*.py")))]
+
+
+def module_of(path):
+    return ".".join(["parlour", *path.relative_to(ROOT).with_suffix("").parts]).removesuffix(".__init__")
+
+
+def layer_of(module):
+    return module.split(".")[1]
+
+
+def imports():
+    """(importer, imported module, imported names, whether it was written relatively) for all source."""
+    for path in SOURCES:
+        package = ".".join(["parlour", *path.relative_to(ROOT).parts[:-1]])
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((module_of(path), alias.name, [], False) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                target = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+                yield module_of(path), target, [alias.name for alias in node.names], node.level > 0
+
+
+IMPORTS = list(imports())
+OWN = [entry for entry in IMPORTS if entry[1].split(".")[0] == "parlour"]
+
+
+def test_imports_are_relative_and_point_one_way():
+    assert [(a, b) for a, b, _, is_relative in OWN if not is_relative] == []
+    assert [(a, b) for a, b, *_ in OWN if LAYERS.index(layer_of(a)) < LAYERS.index(layer_of(b))] == []
+
+
+def test_other_layers_use_only_the_librarys_public_names():
+    crossing = [e for e in OWN if layer_of(e[1]) in LAYERS[:2] and layer_of(e[0]) != layer_of(e[1])]
+    assert crossing
+    for importer, imported, names, _ in crossing:
+        assert imported in LIBRARY_DOORS, importer
+        assert set(names) <= set(importlib.import_module(imported).__all__), importer
+
+
+def test_games_open_no_socket_or_terminal():
+    doors = {
+        "socket",
+        "asyncio",
+        "gevent",
+        "rich",
+        "prompt_toolkit",
+        "click",
+        "discord",
+        "telegram",
+        "websockets",
+    }
+    assert [(a, b) for a, b, *_ in IMPORTS if layer_of(a) == "games" and b.split(".")[0] in doors] == []
+
+
+def test_nothing_is_pickled():
+    assert [a for a, b, *_ in IMPORTS if b in ("pickle", "marshal", "shelve", "multiprocessing")] == []
+
+
+def test_every_kind_of_data_has_a_tag_that_survives_a_rename():
+    for path in SOURCES:
+        importlib.import_module(module_of(path))
+
+    def leaves(kind):
+        for subclass in kind.__subclasses__():
+            yield from leaves(subclass) if subclass.__subclasses__() else [subclass]
+
+    ours = [
+        kind for kind in leaves(Data) if kind.__module__.startswith(tuple(f"parlour.{n}" for n in LAYERS))
+    ]
+    assert ours
+    assert [kind for kind in ours if kind.__struct_config__.tag == kind.__qualname__] == []
+
+
+def test_setup_lists_every_package():
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    found = {module_of(path.parent / "__init__.py") for path in SOURCES}
+    assert set(setup["options"]["packages"].split()) == found
+
+
+def test_the_top_level_holds_nothing_else():
+    listing = subprocess.run(["git", "ls-files"], cwd=ROOT, capture_output=True, text=True)
+    if listing.returncode:
+        pytest.skip("this is not a git checkout")
+    names = {line.split("/")[0] for line in listing.stdout.splitlines() if not line.startswith(".")}
+    files = "LICENSE Makefile README.md __init__.py cli.py py.typed pyproject.toml setup.cfg"
+    assert names == {*files.split(), *LAYERS[:4], "docs", "tests"}
