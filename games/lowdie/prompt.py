@@ -73,8 +73,8 @@ class Prompt:
                 label = self.wording.label(self.state, event, words)
                 if wanted and wanted in map(fold, (label, *self.wording.names(self.state, event, words))):
                     return event
-        if wanted.isdecimal() and 1 <= int(wanted) <= len(events):
-            return events[int(wanted) - 1]
+        if text.strip().isdecimal() and 1 <= int(text.strip()) <= len(events):
+            return events[int(text.strip()) - 1]
         raise Hint(
             _(
                 "I didn't get that. Pick a choice by its name, or its number from 1 to {last}.",

@@ -11,6 +11,7 @@ import click
 from ....games.lowdie.messages import Press, Typed
 from ....games.lowdie.prompt import LONGEST_TEXT
 from ....games.lowdie.screen import Block, Screen, Text
+from ...errors import SetupError
 from ...operations.logs import printable
 from .drawing import Painter
 
@@ -27,6 +28,11 @@ class Console:
         self._is_terminal = sys.stdout.isatty() and os.environ.get("TERM") not in ("dumb", "unknown")
         self._colour = self._is_terminal and not os.environ.get("NO_COLOR")
         self.has_arrows = self._is_typed and self._is_terminal
+        self._picker = None
+        if self.has_arrows:
+            from .picker import Picker
+
+            self._picker = Picker()
 
     def heading(self, title: str) -> None:
         self._write(self._painter.heading(title), "")
@@ -38,10 +44,8 @@ class Console:
     def ask(self, screen: Screen, tip: str, *, is_first: bool) -> Press | Typed:
         """Put the screen's question, and wait. Raises `EOFError` or `KeyboardInterrupt`."""
         self._write(*self._painter.draw([Text(screen.question, "strong")]))
-        if self.has_arrows:
-            from .picker import pick
-
-            picked = pick(screen, tip)
+        if self._picker:
+            picked = self._picker.pick(screen, tip)
             text = picked if isinstance(picked, str) else picked.label
             self._write(f"> {printable(text)}", "")
             return Typed(text, screen.move) if isinstance(picked, str) else Press(screen.move, picked.number)
@@ -64,7 +68,14 @@ class Console:
             text.encode(sys.stdout.encoding)
         except UnicodeEncodeError:
             text = text.translate(ASCII)
-        click.echo(text, file=sys.stdout, color=self._colour)
+        try:
+            click.echo(text, file=sys.stdout, color=self._colour)
+        except OSError as error:
+            # Or Python would fail again as it flushes on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if isinstance(error, BrokenPipeError):
+                raise EOFError from None
+            raise SetupError(f"Cannot write the output: {error.strerror}. Send it elsewhere.") from None
 
 
 def _read_line() -> str:

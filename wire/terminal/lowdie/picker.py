@@ -7,7 +7,14 @@ from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
-from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, Window
+from prompt_toolkit.layout import (
+    BufferControl,
+    ConditionalContainer,
+    FormattedTextControl,
+    HSplit,
+    Layout,
+    Window,
+)
 from prompt_toolkit.layout.processors import BeforeInput
 from prompt_toolkit.output import create_output
 from prompt_toolkit.output.vt100 import Vt100_Output
@@ -18,12 +25,42 @@ from ...operations.logs import printable
 MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
-class _Picker:
-    def __init__(self, screen: Screen) -> None:
-        self.is_grid = screen.typed
+class Picker:
+    """One serves every question, since prompt_toolkit takes tens of milliseconds to build its key maps."""
+
+    def __init__(self) -> None:
+        self.rows: list[tuple[Choice, ...]] = []
+        self.is_grid = False
+        self.row = self.column = 0
+        self.tip = ""
+        self.line = Buffer(multiline=False)
+        line = Window(BufferControl(self.line, [BeforeInput("> ")]), height=1)
+        menu = ConditionalContainer(
+            Window(FormattedTextControl(self.draw), dont_extend_height=True),
+            Condition(lambda: bool(self.rows)),
+        )
+        tip = Window(
+            FormattedTextControl(lambda: self.tip), style="dim", wrap_lines=True, dont_extend_height=True
+        )
+        output = create_output()
+        if isinstance(output, Vt100_Output):
+            # We need no cursor position, and a terminal that never reports one would delay every prompt.
+            output.enable_cpr = False
+        self.application: Application[Choice | str] = Application(
+            Layout(HSplit([menu, line, tip]), focused_element=line),
+            key_bindings=self.keys(),
+            erase_when_done=True,
+            include_default_pygments_style=False,
+            output=output,
+        )
+
+    def pick(self, screen: Screen, tip: str) -> Choice | str:
+        """The choice that was picked, or the text that was typed. The prompt is erased afterwards."""
+        self.is_grid, self.tip = screen.typed, tip
         self.rows = [row for row in screen.choices if row] if screen.typed else [(c,) for c in screen.buttons]
         self.row = self.column = 0
-        self.line = Buffer(multiline=False)
+        self.line.reset()
+        return self.application.run()
 
     @property
     def current(self) -> Choice | None:
@@ -35,7 +72,7 @@ class _Picker:
         self.column = (self.column + right) % len(self.rows[self.row])
 
     def draw(self) -> StyleAndTextTuples:
-        width = max(len(choice.label) for row in self.rows for choice in row)
+        width = max(len(choice.label) for row in self.rows for choice in row) if self.rows else 0
         parts: StyleAndTextTuples = []
         for row in self.rows:
             for choice in row:
@@ -62,22 +99,3 @@ class _Picker:
         keys.add("c-d", filter=is_empty)(lambda event: event.app.exit(exception=EOFError))
         keys.add("c-z")(lambda event: event.app.suspend_to_background())
         return keys
-
-
-def pick(screen: Screen, tip: str) -> Choice | str:
-    """The choice that was picked, or the text that was typed. The prompt is erased afterwards."""
-    picker = _Picker(screen)
-    line = Window(BufferControl(picker.line, [BeforeInput("> ")]), height=1)
-    menu = [Window(FormattedTextControl(picker.draw), dont_extend_height=True)] if picker.rows else []
-    footer = Window(FormattedTextControl([("dim", tip)]), wrap_lines=True, dont_extend_height=True)
-    output = create_output()
-    if isinstance(output, Vt100_Output):
-        # We need no cursor position, and a terminal that never reports one would delay every prompt.
-        output.enable_cpr = False
-    application: Application[Choice | str] = Application(
-        Layout(HSplit([*menu, line, footer]), focused_element=line),
-        key_bindings=picker.keys(),
-        erase_when_done=True,
-        output=output,
-    )
-    return application.run()

@@ -1,5 +1,6 @@
 """The terminal as a channel: send what was typed to the conversation, and print its answer."""
 
+import gc
 import getpass
 import secrets
 import sys
@@ -43,7 +44,10 @@ def play(
     # Always a seed, or one given to an earlier run would go on deciding the cards.
     seed = secrets.randbits(63) if seed is None else seed % 2**63
     with local_tree([conversations(games)], data_dir):
-        _talk(Console(), tell, Open(game and game.lower(), seed, follow_locale=bool(lang)))
+        console = Console()
+        gc.freeze()
+        gc.enable()
+        _talk(console, tell, Open(game and game.lower(), seed, follow_locale=bool(lang)))
 
 
 def _talk(console: Console, tell: Callable[[Act], Answer], act: Act) -> None:

@@ -1,0 +1,73 @@
+import re
+import shutil
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from parlour.tests.support import ROOT
+
+from .driver import Chat, piped
+
+EXAMPLES = ROOT / "docs/examples"
+PLUG_INS = """
+from parlour.games.lowdie.module import Game
+from parlour.games.lowdie.rock_paper_scissors import GAME
+
+class Fragile(type(GAME.module)):
+    def next(self, state, event, dice):
+        assert event.shape != "rock", "a bug"
+        return super().next(state, event, dice)
+
+FRAGILE = Game("fragile", Fragile(), GAME.wording)
+CLASH = Game("blackjack", GAME.module, GAME.wording)
+MISNAMED = Game("Not a name", GAME.module, GAME.wording)
+"""
+BROKEN = {"absent": "nowhere:GAME", "clash": "odd:CLASH", "misnamed": "odd:MISNAMED", "wrong": "odd:Fragile"}
+
+
+def test_the_manuals_game_is_installed_as_a_package_and_won(tmp_path):
+    source, site = shutil.copytree(EXAMPLES / "lowdie-nim", tmp_path / "source"), tmp_path / "site"
+    offline = ["--no-index", "--no-build-isolation", "--no-deps"]
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *offline, "-t", site, source], check=True)
+    with Chat(tmp_path / "data", "--seed", "1", PYTHONPATH=str(site)) as chat:
+        chat.expect("5. Nim")
+        seen = chat.say("nim", "Take 1")
+        while left := re.search(r"(\d+) sticks? \w+ left", seen):
+            seen = chat.say(f"take {int(left[1]) % 4}", "Take 1", "Another round?")
+        assert "You win!" in seen
+        chat.say("stats", "Nim: 1 win, 0 losses, 0 draws")
+
+
+def test_broken_plug_ins_are_reported_and_a_fault_costs_one_move(tmp_path):
+    (tmp_path / "odd.py").write_text(PLUG_INS)
+    (info := tmp_path / "odd-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: odd\nVersion: 1.0\n")
+    entries = [f"{name} = {value}" for name, value in (BROKEN | {"fragile": "odd:FRAGILE"}).items()]
+    (info / "entry_points.txt").write_text("\n".join(["[parlour.games]", *entries]))
+    run = piped(tmp_path / "data", "rock\npaper\n", "--game", "fragile", PYTHONPATH=str(tmp_path))
+    assert run.returncode == 0
+    assert re.findall(r"Skipped the plug-in (\w+)", run.stderr) == list(BROKEN)
+    assert re.search(r"a bug.*odd\.py, line 7", run.stderr)
+    assert re.search(r"Nothing has changed.*What do you throw.*You: Paper", run.stdout, re.DOTALL)
+
+
+def test_the_manuals_channel_plays_a_game(tmp_path):
+    example = [sys.executable, EXAMPLES / "lowdie_channel.py", tmp_path / "games.db", "0"]
+    with subprocess.Popen(example, stdout=subprocess.PIPE) as server:
+        try:
+            port = int(server.stdout.readline().split()[-1])
+            with socket.create_connection(("127.0.0.1", port), timeout=60) as line:
+                line.sendall(b"ann\n1\nrock\nstats\nquit\n")
+                heard = line.makefile(encoding="utf-8").read()
+        finally:
+            server.kill()
+    assert re.search(r"1\. Rock\n.*You: Rock.*Your scores.*Bye!", heard, re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "name", ["lowdie-nim/lowdie_nim.py", "lowdie-nim/pyproject.toml", "lowdie_channel.py"]
+)
+def test_the_manual_shows_each_example_as_it_is(name):
+    assert (EXAMPLES / name).read_text("utf-8") in (ROOT / "docs/extending.md").read_text("utf-8")
