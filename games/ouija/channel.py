@@ -1,10 +1,11 @@
 """The durable actor that plays Ouija in one channel.
 
-Put `channels(rules, stage)` in a tree, after the store, and `route(DIRECTORY, key, event)` to it. The
+Put `channels(...)` in a tree, after the store, and `route(DIRECTORY, key, event)` to it. The
 actor named `stage` is the place where the game is played: it is called with each `Order`.
 """
 
 import contextlib
+import functools
 from typing import Any, Final
 
 from msgspec.structs import replace
@@ -24,9 +25,13 @@ class Look(Message, frozen=True, tag="ouija.look"):
     """Ask for the channel's state."""
 
 
-def channels(rules: Rules, stage: str) -> Child:
-    """The directory of channels, as a child for a supervisor."""
-    return Child(DIRECTORY, Directory, args=(OuijaChannel, rules, stage), name=DIRECTORY)
+def channels(rules: Rules, stage: str, keys: str) -> Child:
+    """The directory of channels, as a child for a supervisor.
+
+    Of the channels whose keys start with `keys`, it wakes those that have a timer or an effect pending.
+    """
+    wanted = functools.partial(OuijaChannel.stored_keys, keys, active=True)
+    return Child(DIRECTORY, Directory, (OuijaChannel, rules, stage), {"wanted": wanted}, name=DIRECTORY)
 
 
 def past_answers(key: str) -> list[tuple[str, str]]:

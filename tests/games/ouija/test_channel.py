@@ -28,8 +28,8 @@ class DurableRoom(Room):
     def open(self):
         if whereis("stage") is None:
             start_actor(Stage, [self], name="stage")
-        self.tree = Supervisor.start_link([channels(self.rules, "stage")])
-        self.look()
+        self.tree = Supervisor.start_link([channels(self.rules, "stage", "room")])
+        wait_until_idle()
         return self
 
     def fire(self, event):

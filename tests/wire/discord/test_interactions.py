@@ -1,0 +1,119 @@
+"""/ouija and /lowdie."""
+
+import itertools
+
+from parlour.games.lowdie.screen import Choice, Screen, Text
+from parlour.games.ouija.commands import NAMES
+from parlour.tests.support import wait_until
+from parlour.wire.discord.lowdie import draw
+from parlour.wire.discord.markup import units
+
+from .playing import end, say_goodbye
+from .standin.interactions import EPHEMERAL, buttons, press, slash
+
+
+def choose(person, message, label):
+    """Press the button whose label starts so, and wait for the new screen."""
+    custom_id = next(id for text, id in buttons(message).items() if text.lower().startswith(label.lower()))
+    interaction = press(person, message, custom_id)
+    interaction.answer()
+    return interaction
+
+
+def test_every_command_is_a_slash_command_too(shared):
+    ouija, _ = wait_until(lambda: shared.discord.commands)
+    assert {option["name"] for option in ouija["options"]} == set(NAMES)
+
+
+def test_a_slash_command_starts_a_game_for_all_to_see(channel):
+    start = slash(channel, "ann", "ouija start", question="Who?")
+    assert (start.answer().text, start.response["type"]) == ("Done.", 5)
+    channel.wait_for("Question: **Who?**")
+    channel.spell("ME")
+    end(say_goodbye(channel))
+    history = slash(channel, "bob", "ouija history").answer()
+    assert "Ouija says **ME**" in history.text
+    assert history.fields["flags"] == EPHEMERAL
+
+
+def test_slash_commands_check_who_may_manage_the_channel(channel):
+    assert "Only those" in slash(channel, "ann", "ouija language", language="es").answer().text
+    assert "português" in slash(channel, "mod", "ouija language", language="pt").answer().text
+    assert "Situação: sem partida" in slash(channel, "ann", "ouija settings").answer().text
+
+
+def test_an_interaction_that_is_answered_too_late_is_still_obeyed(channel):
+    channel.world.fail("callback", 404, code=10062)
+    slash(channel, "ann", "ouija start")
+    assert channel.wait_for("Post one character each").stands
+
+
+def test_lowdie_plays_a_game_with_buttons_and_keeps_the_score(channel):
+    message = slash(channel, "rita", "lowdie").answer()
+    choose("rita", message, "Rock")
+    assert choose("rita", message, "Paper").response["type"] == 6
+    assert "Paper" not in buttons(message)
+    assert message.fields["allowed_mentions"] == {"parse": []}
+    stats = slash(channel, "rita", "lowdie", action="stats").answer().text
+    assert any(f"1 {outcome}" in stats for outcome in ("win", "loss", "draw"))
+
+
+def test_only_the_players_own_press_on_the_current_move_counts(channel):
+    message = slash(channel, "ann", "lowdie", game="rock-paper-scissors").answer()
+    asking, rock = message.text, buttons(message)["Rock"]
+    refusal = press("bob", message, rock).answer()
+    assert ("someone else's" in refusal.text, refusal.fields["flags"], message.text) == (
+        True,
+        EPHEMERAL,
+        asking,
+    )
+    press("ann", message, rock).answer()
+    played = message.text
+    again = press("ann", message, rock)
+    wait_until(lambda: len(again.shown) == 2)
+    assert ("no longer open" in again.shown[1].text, again.shown[1].fields["flags"]) == (True, EPHEMERAL)
+    assert message.text == played != asking
+
+
+def test_a_whole_battleship_game_is_typed_into_modals(channel):
+    message = slash(channel, "ann", "lowdie", game="battleship").answer()
+    while "Type a move" not in buttons(message):
+        choose("ann", message, "")
+    typing = buttons(message)["Type a move"]
+    bad = press("ann", message, typing).submit("Z99")
+    wait_until(lambda: len(bad.shown) == 2)
+    assert (bad.shown[1].fields["flags"], buttons(message)["Type a move"]) == (EPHEMERAL, typing)
+    for column, row in itertools.product("ABCDEFGHIJ", range(1, 11)):
+        if typing := buttons(message).get("Type a move"):
+            press("ann", message, typing).submit(f"{column}{row}").answer()
+    assert "```" in message.text
+    assert "Type a move" not in buttons(message)
+
+
+def test_lowdie_speaks_the_players_language(channel):
+    message = slash(channel, "rui", "lowdie", locale="pt-BR", game="rock-paper-scissors").answer()
+    assert "Pedra" in buttons(message)
+
+
+def test_buttons_work_after_a_restart(discord, bot):
+    channel = discord.channel()
+    bot.start()
+    message = slash(channel, "ann", "lowdie", game="rock-paper-scissors").answer()
+    bot.kill()
+    bot.start()
+    choose("ann", message, "Rock")
+    assert "Rock" not in buttons(message)
+
+
+def test_a_plug_ins_oversized_screen_still_fits_a_message():
+    def screen(count, *blocks):
+        return Screen(
+            1, "en", "Big", blocks, "Which?", tuple((Choice(n + 1, "x" * 99),) for n in range(count))
+        )
+
+    _, view = draw(screen(25), (), 1)
+    assert [len(row["components"]) for row in view.to_components()] == [5] * 5
+    assert all(len(button.label) <= 80 for button in view.children)
+    text, view = draw(screen(26, Text("*" * 3000)), (), 1)
+    assert [button.label for button in view.children] == ["Type a move"]
+    assert units(text) <= 2000

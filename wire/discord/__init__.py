@@ -1,0 +1,1 @@
+"""The Discord bot process: Ouija and /lowdie, through discord.py."""
