@@ -13,15 +13,15 @@ RETURN_SECONDS = 5
 class Follow(Data, frozen=True, tag="follow"):
     """The effect that asks for `Gone` when this session ends."""
 
-    session: Ref
+    session: Ref[Any]
 
 
 class Unfollow(Data, frozen=True, tag="unfollow"):
-    session: Ref
+    session: Ref[Any]
 
 
 class Gone(Data, frozen=True, tag="session_gone"):
-    session: Ref
+    session: Ref[Any]
 
 
 class Authority(Machine):
@@ -29,7 +29,7 @@ class Authority(Machine):
 
     def __init__(self, state: Data) -> None:
         super().__init__(state)
-        self._followed: dict[Ref, Monitor] = {}
+        self._followed: dict[Ref[Any], Monitor] = {}
         self._held: list[Request] = []
         self._refusal: Refused | None = None
         self._ending = False

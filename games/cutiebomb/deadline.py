@@ -1,5 +1,7 @@
 """A timeout that is cheap to put off."""
 
+from typing import Any
+
 from ...actors import Ref, Timer, now, send_after
 
 
@@ -11,7 +13,7 @@ class Deadline:
 
     __slots__ = ("_at", "_owner", "_rings", "_timer")
 
-    def __init__(self, owner: Ref) -> None:
+    def __init__(self, owner: Ref[Any]) -> None:
         self._owner = owner
         self._timer: Timer | None = None
         self._at: float | None = None

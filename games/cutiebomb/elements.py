@@ -61,7 +61,7 @@ def lobby(roster: Roster, me: Player) -> list[Element]:
 
 def match(setup: Setup) -> Element:
     odd, even = setup.pair.players
-    return element("match", matchId=setup.id, odd=odd.name, even=even.name)
+    return element("match", matchId=setup.id, odd=odd.name, even=even.name, computer=even.computer or None)
 
 
 def teams(name: str, match_id: str, players: tuple[Player, Player], **more: object) -> Element:

@@ -33,8 +33,8 @@ class Floor:
         """Computer opponents think one at a time, so that many delay a move no longer than one does."""
         # From a random start, ids differ between processes and runs too. A room refuses the rare clash.
         self.ids = itertools.count(1000 + secrets.randbelow(10**9))
-        self._sessions: set[Ref] = set()
-        self._playing: set[Ref] = set()
+        self._sessions: set[Ref[Any]] = set()
+        self._playing: set[Ref[Any]] = set()
         self._drained: Future[None] | None = None
         self._closes = 0.0
 
@@ -50,13 +50,13 @@ class Floor:
             session.send(self.draining)
         self._check()
 
-    def note(self, session: Ref, *, playing: bool) -> None:
+    def note(self, session: Ref[Any], *, playing: bool) -> None:
         """Count a session that has logged in, or whose match has begun or ended."""
         self._sessions.add(session)
         (self._playing.add if playing else self._playing.discard)(session)
         self._check()
 
-    def forget(self, session: Ref) -> None:
+    def forget(self, session: Ref[Any]) -> None:
         """Stop counting a session that has ended."""
         self._sessions.discard(session)
         self._playing.discard(session)

@@ -1,6 +1,6 @@
 """What sessions ask of rooms and matches. `by` is the id of the player who asks."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ...actors import Message, Ref
 from ..cutie import referee
@@ -99,7 +99,7 @@ Wish: TypeAlias = Chatter | RoomWish | Recording | Surrender | Move
 class Request(Message, frozen=True, tag="session.request"):
     """A wish, to be answered with `Done` after all the notices that it causes."""
 
-    session: Ref
+    session: Ref[Any]
     number: int
     wish: Wish
 
@@ -113,9 +113,9 @@ class Done(Message, frozen=True, tag="session.done"):
 
 
 class Join(Message, frozen=True, tag="room.join"):
-    """A login. The answer is `Welcome`, or one of the two strings below."""
+    """A login. The answer is one of the two strings below, or None if the session has been sent `Welcome`."""
 
-    session: Ref
+    session: Ref[Any]
     player: Player
     draining: bool
 
@@ -125,14 +125,16 @@ ID_TAKEN = "id_taken"
 
 
 class Welcome(Message, frozen=True, tag="room.welcome"):
-    room: Ref
+    """Sent rather than answered, so that it arrives before the room's notices."""
+
+    room: Ref[Any]
     roster: Roster
 
 
 class Rejoin(Message, frozen=True, tag="room.rejoin"):
     """What a session knows, for a room that has forgotten it. The answer is `Attached`."""
 
-    session: Ref
+    session: Ref[Any]
     player: Player
     draining: bool
     place: Place
@@ -154,7 +156,7 @@ class MatchOver(Message, frozen=True, tag="room.match_over"):
 class Attach(Message, frozen=True, tag="match.attach"):
     """What a session knows of a match that it plays or watches. The answer is `Attached`."""
 
-    session: Ref
+    session: Ref[Any]
     by: int
     setup: Setup
     progress: Progress
@@ -170,13 +172,17 @@ class Leave(Message, frozen=True, tag="match.leave"):
 
 
 class Resume(Message, frozen=True, tag="match.resume"):
-    """Give this new session the seat with that seal. The answer is the `Setup`, or None."""
+    """Give this new session the seat with that seal. The answer is `Resumable`, or None."""
 
-    session: Ref
+    session: Ref[Any]
     seal: str
+
+
+class Resumable(Message, frozen=True, tag="match.resumable"):
+    setup: Setup
 
 
 class Attached(Message, frozen=True, tag="session.attached"):
     """Where to send requests. None means that there is no place for this session any more."""
 
-    to: Ref | None
+    to: Ref[Any] | None

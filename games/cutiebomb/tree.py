@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import suppress
+from typing import Any
 
 import pykka
 
@@ -53,7 +54,7 @@ def children(floor: Floor, server: str) -> list[Child]:
     ]
 
 
-def start_session(floor: Floor, client: Client) -> Ref | None:
+def start_session(floor: Floor, client: Client) -> Ref[Any] | None:
     """Give a client its session, which is never restarted."""
     return start_child(SESSIONS, Child("session", Session, (client, floor), restart="temporary"))
 

@@ -31,7 +31,8 @@ class Lobby(Authority):
             return None
         answer = self.fire(message)
         if isinstance(message, Join) and isinstance(answer, Roster):
-            return Welcome(self.actor_ref, answer)
+            message.session.send(Welcome(self.actor_ref, answer))
+            return None
         return Attached(self.actor_ref if answer else None) if isinstance(message, Rejoin) else answer
 
     def describe_state(self) -> str:

@@ -14,7 +14,7 @@ LOBBY = Place()
 
 class Member(Data, frozen=True, tag="member"):
     player: Player
-    session: Ref
+    session: Ref[Any]
     draining: bool
     place: Place = LOBBY
 

@@ -24,7 +24,7 @@ class Staged(Seated, frozen=True, tag="staged"):
     game: referee.Playing | referee.Over
     opening: Board
     scenes: tuple[Scene, ...]
-    watchers: tuple[Ref, ...]
+    watchers: tuple[Ref[Any], ...]
 
     @property
     def deserted(self) -> bool:
@@ -56,12 +56,12 @@ class SeatLost(Data, frozen=True, tag="resume_timeout"):
 class ShowBoard(Data, frozen=True, tag="show_board"):
     """The effects of showing leave the turn's clock for the actor to fill in. A watcher has no `side`."""
 
-    to: Ref
+    to: Ref[Any]
     side: int | None
 
 
 class ShowScene(Data, frozen=True, tag="show_scene"):
-    to: tuple[Ref, ...]
+    to: tuple[Ref[Any], ...]
     scene: Scene
 
 
@@ -133,7 +133,7 @@ def resume(state: Refereeing, event: asks.Resume) -> Step[Data]:
     for side, player in enumerate(state.setup.pair.players):
         before = state.seats[side]
         if player.seal == event.seal and not before.gone:
-            effects: list[Any] = [Follow(event.session), Reply(state.setup)]
+            effects: list[Any] = [Follow(event.session), Reply(asks.Resumable(state.setup))]
             if before.session:
                 effects.append(Send(before.session, notices.Replaced(match=state.setup.id)))
             return Step(seats.seat(state, side, Seat(event.session, dropped=before.dropped)), effects)
@@ -244,7 +244,7 @@ def _learn(state: Opened, known: asks.Attach, side: int) -> tuple[Opened, list[A
     return step.state, list(step.effects)
 
 
-def _audience(state: Staged) -> tuple[Ref, ...]:
+def _audience(state: Staged) -> tuple[Ref[Any], ...]:
     return (*(each.session for each in state.seats if each.session and each.attached), *state.watchers)
 
 
@@ -252,11 +252,11 @@ def _hold_seat(side: int, *, both: bool = False) -> SetTimer:
     return SetTimer(f"seat {side}", RESUME_SECONDS, SeatLost(side, both))
 
 
-def _presence(state: Staged, side: int, but: Ref | None = None) -> list[Send]:
+def _presence(state: Staged, side: int, but: Ref[Any] | None = None) -> list[Send]:
     return [Send(session, _whereabouts(state, side)) for session in _audience(state) if session != but]
 
 
-def _absences(state: Staged, session: Ref) -> list[Send]:
+def _absences(state: Staged, session: Ref[Any]) -> list[Send]:
     return [Send(session, _whereabouts(state, side)) for side in (0, 1) if state.seats[side].dropped]
 
 

@@ -14,7 +14,7 @@ from ..requests import Chatter, Say
 class Seat(Data, frozen=True, tag="seat"):
     """A session hears nothing until it has `attached`: before that it may not know that it is in a match."""
 
-    session: Ref | None = None
+    session: Ref[Any] | None = None
     attached: bool = False
     dropped: bool = False
     """Its connection has ended, and another may resume."""
@@ -86,7 +86,7 @@ def side_of(state: Seated, userid: int) -> int:
     return side
 
 
-def side_with(state: Seated, session: Ref) -> int | None:
+def side_with(state: Seated, session: Ref[Any]) -> int | None:
     """The side whose seat this session holds."""
     return next((side for side, each in enumerate(state.seats) if each.session == session), None)
 

@@ -13,6 +13,7 @@ from ....actors import (
     Data,
     Down,
     Machine,
+    Ref,
     Refused,
     Step,
     StoreError,
@@ -30,7 +31,8 @@ from ..deadline import Deadline
 from ..floor import ROOMS, Floor, directory_of
 from ..notices import Notice, RematchAgreed
 from ..parties import Ending
-from . import events, inputs, login, states
+from . import events, inputs, states
+from .login import Answered, Applicant
 from .table import TABLE
 from .tether import Sought, Tether
 
@@ -57,6 +59,7 @@ class Session(Machine):
         self._floor = floor
         self._me = events.NOBODY
         self.given = (self._me,)
+        self._applicant: Applicant | None = None
         self._room: Tether | None = None
         self._match: Tether | None = None
         self._pending: tuple[Tether, asks.Request] | None = None
@@ -87,9 +90,16 @@ class Session(Machine):
             self._on_down(message)
         elif isinstance(message, Sought):
             self._on_sought(message)
+        elif self._applicant:
+            if isinstance(message, Answered):
+                self._on_answered(self._applicant, message)
+            elif isinstance(message, asks.Welcome):
+                self._seat(
+                    self._applicant, events.Connect(self._applicant.room, message.roster), message.room
+                )
         elif message is _WAKE and not self._pending and self._client.has_input:
             self._read()
-        if not self._pending:
+        if not (self._pending or self._applicant):
             if self._client.has_input:
                 self.actor_ref.send(_WAKE)  # One frame a message, so that a flood waits its turn.
             elif self._client.ended:
@@ -152,7 +162,7 @@ class Session(Machine):
             if settings.rate_limited and not self._within_ration(event):
                 raise Refused(f"too many of {frame.name}: this one was dropped", "too_fast")
             if type(event) is events.Login:
-                self._log_in(event)
+                self._applicant = Applicant(event, self.actor_ref, self._floor)
             else:
                 self.fire(event)
         except Refused as refusal:
@@ -163,24 +173,25 @@ class Session(Machine):
             return self._chat.spend(now())
         return type(event) not in _RATIONED or self._invites.spend(now())
 
-    def _log_in(self, event: events.Login) -> None:
-        seated: events.Resumed | events.Connect
+    def _on_answered(self, applicant: Applicant, answered: Answered) -> None:
         try:
-            if resumed := login.resume(event, self.actor_ref):
-                (me, seated), room = resumed, None
-            else:
-                me, seated, room = login.join(event, self.actor_ref, self._floor)
-        except Refused:
-            raise
+            resumed = applicant.proceed(answered)
+        except Refused as refusal:
+            self._applicant = None
+            self.on_refused(answered, refusal)
         except Exception as error:
             log.warning("A player could not be seated: %s", error)
             self._hang_up("unavailable", "the room cannot be reached; try again")
-            return
-        self._me, self.given = me, (me,)
-        self._client.identify(me.player.id, me.player.name)
+        else:
+            if resumed:
+                self._seat(applicant, resumed, None)
+
+    def _seat(self, applicant: Applicant, event: Data, room: Ref[Any] | None) -> None:
+        self._applicant, self._me, self.given = None, applicant.me, (applicant.me,)
+        self._client.identify(self._me.player.id, self._me.player.name)
         self._silence.set(self._floor.settings.idle_timeout)
-        self._room = Tether(ROOMS, seated.room if isinstance(seated, events.Connect) else seated.setup.room)
-        self.fire(seated)
+        self._room = Tether(ROOMS, applicant.room)
+        self.fire(event)
         if room:
             self._room.hold(room)
         else:

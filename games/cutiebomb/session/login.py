@@ -1,56 +1,82 @@
-"""Finding a new session its seat. These functions wait, which holds up only the session that calls them."""
+"""Finding a new session its seat. Nothing here waits, so a crowd that logs in at once needs no greenlets."""
 
 import hashlib
-import itertools
 import secrets
+from typing import Any, NamedTuple
 
-from ....actors import Ref, Refused
+from ....actors import Future, Message, Ref, Refused
 from ....supervision import GaveUp, route
 from .. import records
 from ..floor import REFEREED, ROOMS, Floor
 from ..parties import Player
-from ..requests import FULL, Join, Resume, Welcome
-from .events import Connect, Login, Me, Resumed
+from ..requests import FULL, ID_TAKEN, Join, Resumable, Resume
+from .events import Login, Me, Resumed
 
-PATIENCE = 15
-"""Seconds to wait for a room or match. It is long enough for a dead node's to find a new owner."""
 PUBLIC_ROOM = "lobby"
 
 
-def resume(login: Login, session: Ref) -> tuple[Me, Resumed] | None:
-    """Take back the seat that the token names, if it is still held."""
-    match, _, secret = login.resume.partition(".")
-    if not (secret and records.is_match_id(match)):
-        return None
-    seal = _seal(secret)
-    try:
-        setup = route(REFEREED, match, Resume(session, seal)).get(timeout=PATIENCE)
-    except GaveUp:
-        return None
-    if setup is None:
-        return None
-    return Me(next(player for player in setup.pair.players if player.seal == seal), secret), Resumed(setup)
+class Answered(NamedTuple):
+    """The message that a session passes to its applicant's `proceed`."""
+
+    answer: Future[Any]
 
 
-def join(login: Login, session: Ref, floor: Floor) -> tuple[Me, Connect, Ref]:
-    """Join the named room, or the first public one with a place. Raises `Refused` if a named one is full."""
-    secret = secrets.token_urlsafe(18) if login.browser else ""
-    later = (f"{PUBLIC_ROOM}-{number}" for number in itertools.count(2))
-    room = login.room or PUBLIC_ROOM
-    player = None
-    while True:
-        player = player or Player(
-            next(floor.ids), login.name, login.avatar, login.browser, seal=_seal(secret)
-        )
-        answer = route(ROOMS, room, Join(session, player, floor.draining is not None)).get(timeout=PATIENCE)
-        if isinstance(answer, Welcome):
-            return Me(player, secret), Connect(room, answer.roster), answer.room
-        if answer != FULL:
-            player = None
-        elif login.room:
-            raise Refused("that room is full", "room_full")
+class Applicant:
+    """Tries the match that the token names, then the named room or each public one in turn.
+
+    A room that has a place sends the session `Welcome`; `me` and `room` then say who and where it is.
+    """
+
+    def __init__(self, login: Login, session: Ref[Any], floor: Floor) -> None:
+        self._login = login
+        self._session = session
+        self._floor = floor
+        self._rooms_tried = 1
+        self.room = login.room or PUBLIC_ROOM
+        match, _, self._secret = login.resume.partition(".")
+        self._resuming = bool(self._secret) and records.is_match_id(match)
+        if self._resuming:
+            self._ask(REFEREED, match, Resume(session, _seal(self._secret)))
         else:
-            room = next(later)
+            self._join_as_new()
+
+    def proceed(self, answered: Answered) -> Resumed | None:
+        """Take the next step. Raises `Refused` if a named room is full, or why it could not be reached."""
+        try:
+            answer = answered.answer.get()
+        except GaveUp:
+            if not self._resuming:
+                raise
+            answer = None
+        if isinstance(answer, Resumable):
+            seal = _seal(self._secret)
+            self.me = Me(
+                next(player for player in answer.setup.pair.players if player.seal == seal), self._secret
+            )
+            self.room = answer.setup.room
+            return Resumed(answer.setup)
+        if self._resuming or answer == ID_TAKEN:
+            self._join_as_new()
+        elif answer == FULL:
+            if self._login.room:
+                raise Refused("that room is full", "room_full")
+            self._rooms_tried += 1
+            self.room = f"{PUBLIC_ROOM}-{self._rooms_tried}"
+            self._join()
+        return None
+
+    def _join_as_new(self) -> None:
+        login, self._resuming = self._login, False
+        secret = secrets.token_urlsafe(18) if login.browser else ""
+        player = Player(next(self._floor.ids), login.name, login.avatar, login.browser, seal=_seal(secret))
+        self.me = Me(player, secret)
+        self._join()
+
+    def _join(self) -> None:
+        self._ask(ROOMS, self.room, Join(self._session, self.me.player, self._floor.draining is not None))
+
+    def _ask(self, directory: str, key: str, message: Message) -> None:
+        route(directory, key, message).add_done_callback(lambda answer: self._session.send(Answered(answer)))
 
 
 def _seal(secret: str) -> str:

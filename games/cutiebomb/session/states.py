@@ -1,5 +1,7 @@
 """A session's states, and what each would tell a room or match that has restarted."""
 
+from typing import Any
+
 from ....actors import Data, Ref
 from ..parties import Ending, Pair, Place, Progress, Setup
 from ..requests import Attach
@@ -88,7 +90,7 @@ def place_of(state: Data) -> Place:
     return Place("match")
 
 
-def knowledge(state: Data, session: Ref, userid: int) -> Attach:
+def knowledge(state: Data, session: Ref[Any], userid: int) -> Attach:
     """All that the session knows of the match that it is in."""
     match state:
         case Game(setup, progress):

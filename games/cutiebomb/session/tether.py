@@ -14,16 +14,16 @@ class Tether:
     def __init__(self, directory: str, key: str) -> None:
         self.directory = directory
         self.key = key
-        self.ref: Ref | None = None
+        self.ref: Ref[Any] | None = None
         self._monitor: Monitor | None = None
 
-    def seek(self, session: Ref, introduction: Message) -> None:
+    def seek(self, session: Ref[Any], introduction: Message) -> None:
         """Introduce the session to whoever has the key now, without waiting. The session gets `Sought`."""
         self.let_go()
         answer = route(self.directory, self.key, introduction)
         answer.add_done_callback(lambda _: session.send(Sought(self, answer)))
 
-    def hold(self, ref: Ref) -> None:
+    def hold(self, ref: Ref[Any]) -> None:
         """Send requests here from now on. The session gets a `Down` if that actor dies."""
         self.ref, self._monitor = ref, monitor(ref)
 

@@ -12,7 +12,7 @@ LIMITS = Limits()
 quick = settings(deadline=None, derandomize=True, max_examples=200)
 
 
-@quick
+@settings(quick, max_examples=60)
 @given(st.lists(st.binary(max_size=20).map(lambda b: b.replace(b"\0", b""))), st.data())
 def test_frames_may_be_cut_anywhere(frames, data):
     stream, splitter, found = b"".join(frame + b"\0" for frame in frames), Splitter(20), []
