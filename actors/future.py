@@ -113,7 +113,7 @@ class Future(pykka.Future[T]):
     def _wait(self, timeout: float | None) -> None:
         current = getcurrent()
         if type(current) is Runner:
-            if self._answerer is current.cell:
+            if self._answerer is current.cell is not None:
                 raise CallingSelf(f"{current.cell} would wait for its own answer")
             wait = Wait(current)
             self.add_done_callback(wait.wake)

@@ -17,7 +17,7 @@ from .errors import NORMAL, Exited, Ignore, Reason, StartFailed, Unhandled, is_c
 from .future import Future, Request
 from .pykka_internals import PROXY_MESSAGES, StopMessage, handle_proxy_message, pykka_log, registered
 from .ref import Ref
-from .runqueue import CLOSED, special
+from .runqueue import CLOSED, Runner, special
 from .scheduler import Outcome, log
 from .signals import Exit, announce_death
 
@@ -171,6 +171,19 @@ def die(cell: Cell[Any], reason: Reason) -> None:
     """The one way out, for every kind of death. It runs no hook and never blocks."""
     if cell._backlog is CLOSED:
         return
+    current = getcurrent()
+    if type(current) is not Runner:
+        _die(cell, reason)
+        return
+    # Cleanups and callbacks act for no actor. As the dead one's, they would be cut short as its handler is.
+    running, current.cell = current.cell, None
+    try:
+        _die(cell, reason)
+    finally:
+        current.cell = running
+
+
+def _die(cell: Cell[Any], reason: Reason) -> None:
     head, backlog, runner = cell._head, cell._backlog, cell._runner
     _mark_stopped(cell, reason)
     cell._head = DEAD if is_clean(reason) else Dead(message_in(cell))

@@ -133,8 +133,9 @@ class Runner(greenlet):
                     wait.deadline = now() + timeout
                     passes.untimed.append(wait)
                 # Straight to the next runner: a call then costs two switches and no trip through the hub.
-                passes.drainer = successor = passes.spare.pop() if passes.spare else Runner()
-                successor.switch()
+                # Only the hub starts new ones, since a greenlet inherits its starter's depth of recursion.
+                passes.drainer = passes.spare.pop() if passes.spare else None
+                greenlet.switch(scheduler.hub if passes.drainer is None else passes.drainer)
             else:
                 if timeout is not None:
                     wait.alarm = clock.at(now() + timeout, wait.wake)
@@ -147,7 +148,8 @@ class Runner(greenlet):
     def switch_out(self) -> None:
         """gevent calls this whenever the handler is about to block."""
         cell = self.cell
-        assert cell is not None
+        if cell is None:
+            raise RuntimeError("what runs at an actor's death must not block")
         cell._runner = self
         if cell._backlog is CLOSED:
             self.kills += 1
@@ -190,7 +192,11 @@ class Passes:
         self.deadline = perf_counter() + PASS_SECONDS
         while queue and perf_counter() < self.deadline:
             self.drainer = self.spare.pop() if self.spare else Runner()
-            self.drainer.switch()
+            try:
+                self.drainer.switch()
+            except BaseException:
+                # Left to the hub, this would end the pass with no next one armed.
+                log.exception("A runner failed")
         self.drainer = None
         if self.untimed:
             for wait in self.untimed:

@@ -128,7 +128,7 @@ def announce_death(ref: Ref[Any], reason: Reason) -> None:
 def _tell(ref: Ref[Any], tell: Callable[[Reason], object], reason: Reason) -> None:
     try:
         tell(reason)
-    except Exception:
+    except BaseException:
         log.exception("Error while cleaning up after %s", ref)
 
 
