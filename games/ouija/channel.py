@@ -78,7 +78,7 @@ class OuijaChannel(DurableMachine):
         # What is said keeps its order. A slow deletion, reaction or reading holds up nothing else.
         return "ouija.say" if isinstance(effect, Announce) else effect.type
 
-    def perform(self, effect_id: str, effect: Effect) -> "Future[Any]":
+    def perform(self, effect_id: str, effect: Effect) -> Future[Any]:  # type: ignore[override]
         if stage := whereis(self.stage):
             return stage.request(Order(self.key, effect))
         away: Future[Any] = Future()

@@ -1,6 +1,7 @@
 import pytest
 
 from parlour.games.ouija.questions import BadQuestions, our_questions, parse_questions
+from parlour.tests.support import ROOT
 
 
 def test_we_ship_a_hundred_different_questions():
@@ -71,3 +72,8 @@ def test_a_question_may_span_lines():
 def test_a_mistake_is_named_with_its_line(text, complaint):
     with pytest.raises(BadQuestions, match=complaint):
         parse_questions(text)
+
+
+def test_the_manuals_example_reads_as_it_says():
+    example = (ROOT / "docs/ouija.md").read_text(encoding="utf-8").split("```yaml")[1].split("```")[0]
+    assert parse_questions(example)[1:] == ("No", "Spirits: who am I?", "Who is #1?", '"Tea" or coffee?')
