@@ -164,7 +164,8 @@ class Directory(BaseSupervisor):
         """A route that the actor never sees stays listed, and goes to its successor in the same order."""
         answer = route.answer
         assert answer is not None
-        route.attempts += 1
+        # Only the oldest is blamed for an actor that ends without seeing it: the others just waited.
+        route.attempts += route is next(iter(entry.routes))
         if route.attempts > ROUTE_ATTEMPTS:
             del entry.routes[route]
             answer.set_exception(Unhandled(f"the actor for {route.key}", NOPROC))
