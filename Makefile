@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 
-.PHONY: serve test test-pykka check check-python check-web format tables
+.PHONY: serve test test-pykka bench check check-python check-web format tables
 
 serve: .venv/.installed
 	$(BIN)/cutiebomb serve $(ARGS)
@@ -11,6 +11,9 @@ test: .venv/.installed-dev
 
 test-pykka: .venv/.installed-dev
 	$(BIN)/python -m parlour.tests.actors.pykka_suite
+
+bench: .venv/.installed-dev
+	$(BIN)/python -m parlour.tests.bench $(ARGS)
 
 check: check-python check-web
 

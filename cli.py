@@ -130,6 +130,27 @@ def serve(**chosen: Any) -> None:
     serve(**chosen)
 
 
+# Not from the environment: a PARLOUR_HOST meant for the server must not aim the load.
+@cutiebomb.command(context_settings={"show_default": True})
+@click.option("--host", help="Your server's address.", default="127.0.0.1")
+@click.option(
+    "--port", help="Its port. [default: 8080, or 8000 with --websocket]", type=click.IntRange(1, 65535)
+)
+@click.option("--websocket", help="Connect as browsers do.", is_flag=True)
+@click.option("--matches", help="Matches, of two players each.", type=click.IntRange(1, 25_000), default=500)
+@click.option(
+    "--interval", help="Seconds between a match's moves.", type=click.FloatRange(0.01, 60), default=2
+)
+@click.option("--seconds", help="How long to play.", type=click.FloatRange(0.1, 3600), default=20)
+@click.option("--actions", help="Actions in each recording.", type=click.IntRange(1, 1000), default=1)
+@click.option("--json", help="Print JSON, for scripts.", is_flag=True)
+def loadtest(**chosen: Any) -> None:
+    """Play many matches on your server, and report how long moves take. Exits with 1 if any is lost."""
+    from .wire.loadtest.command import loadtest
+
+    loadtest(**chosen)
+
+
 @click.group(cls=Program)
 @click.version_option(package_name="parlour")
 def lowdie() -> None:
