@@ -7,7 +7,7 @@ from .deadline import Deadline
 from .requests import Done, Request
 
 RETURN_SECONDS = 5
-"""How long a restarted room or match waits for the sessions that it expects."""
+"""How long a match waits for the sessions that it expects."""
 
 
 class Follow(Data, frozen=True, tag="follow"):

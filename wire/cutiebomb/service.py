@@ -1,28 +1,30 @@
 """`cutiebomb serve`: from its options to a running tree."""
 
-import logging
 import secrets
 import socket
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
+from ...actors import Message
 from ...games.cutiebomb import tree
 from ...games.cutiebomb.floor import Floor
 from ...games.cutiebomb.settings import Settings
-from ...supervision import Child
+from ...supervision import Child, Supervisor, Worker
+from ..environment import make_data_folder
 from ..http import HttpServer
 from ..listening import address_of, listen
+from ..operations import logs
 from ..operations.descriptors import raise_descriptor_limit
 from ..operations.run import run
+from ..operations.stores import store_children
 from ..web.site import Site, routes
 from .door import Door
 from .limits import Limits
 from .listener import Listener, PolicyListener
-
-log = logging.getLogger(__name__)
 
 T = TypeVar("T", bound=msgspec.Struct)
 
@@ -30,7 +32,7 @@ SPARE_DESCRIPTORS = 256
 """Kept from players, for the store, for pages being served, and for telling the next that we are full."""
 
 
-class Plan(msgspec.Struct, frozen=True):
+class Plan(Message, frozen=True, tag="cutiebomb.plan"):
     """All that a process needs to serve players, but for the sockets."""
 
     server: str
@@ -48,6 +50,22 @@ def children(plan: Plan, game: socket.socket, http: socket.socket) -> list[Child
         Child("xmlsocket", Listener, (game, door.admit)),
         Child("web", HttpServer, (http, routes(plan.site, door.admit, plan.limits.max_frame))),
     ]
+
+
+def work(
+    plan: Plan,
+    folder: Path,
+    redis: str | None,
+    log_format: str,
+    log_level: str,
+    *,
+    sockets: dict[str, socket.socket],
+) -> Child:
+    """The tree of a worker process. All accept from the same sockets, so whichever is free takes a client."""
+    logs.configure(log_format, log_level)
+    raise_descriptor_limit()
+    everything = [*store_children(folder, redis), *children(plan, sockets["game"], sockets["http"])]
+    return Child("cutiebomb", Supervisor, (everything,), {"max_restarts": 10, "period": 10})
 
 
 def serve(
@@ -70,7 +88,9 @@ def serve(
         http = sockets.enter_context(listen(host, http_port, port_option="--http-port"))
         chosen |= {"port": game.getsockname()[1], "rate_limited": bool(limits.max_rate)}
         plan = Plan(secrets.token_hex(8), _take(Settings, chosen), limits, site)
-        everything = children(plan, game, http)
+        everything = (
+            children(plan, game, http) if workers is None else _workers(workers, plan, game, http, chosen)
+        )
         banner = [f"Play at http://{address_of(http)}/", f"XMLSocket listening on {address_of(game)}"]
         if policy_port is not None:
             policy = sockets.enter_context(listen(host, policy_port, port_option="--policy-port"))
@@ -84,6 +104,17 @@ def serve(
             banner=banner,
             **chosen,
         )
+
+
+def _workers(
+    count: int, plan: Plan, game: socket.socket, http: socket.socket, chosen: dict[str, Any]
+) -> list[Child]:
+    folder = make_data_folder(chosen["data_dir"])
+    arguments = (work, plan, folder, chosen["redis"], chosen["log_format"], chosen["log_level"])
+    sockets = {"game": game, "http": http}
+    return [
+        Child(f"worker-{number}", Worker, arguments, {"sockets": sockets}) for number in range(1, count + 1)
+    ]
 
 
 def _take(kind: type[T], chosen: dict[str, Any]) -> T:

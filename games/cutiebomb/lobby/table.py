@@ -9,12 +9,15 @@ from ....actors import Data, Refused, Reply, StateTimeout, Step, Table
 from ...cutie.terrains import TERRAINS
 from .. import elements, notices
 from .. import requests as asks
-from ..authority import RETURN_SECONDS, Follow, Gone
+from ..authority import Follow, Gone
 from ..client import element
 from ..parties import COMPUTERS, Pair, Place, Player, Setup
 from ..settings import Settings
 from . import pairs
 from .draft import LOBBY, Draft, Member, PairTimeout, Rebuilding, Room
+
+REBUILD_SECONDS = 2
+"""How long a restarted room holds requests for sessions that are not back. A later one still gets in."""
 
 
 class Rules(NamedTuple):
@@ -80,7 +83,7 @@ def rejoin(state: Room, event: asks.Rejoin, rules: Rules) -> Step[Room]:
 
 @TABLE.enter(Rebuilding)
 def await_sessions(old: Room, new: Rebuilding, rules: Rules) -> list[StateTimeout]:
-    return [StateTimeout(RETURN_SECONDS, RebuildTimeout())]
+    return [StateTimeout(REBUILD_SECONDS, RebuildTimeout())]
 
 
 @TABLE.row(Rebuilding, RebuildTimeout, Room)

@@ -5,7 +5,18 @@ from typing import Any, NamedTuple
 
 import gevent
 
-from ....actors import Conflict, Future, Step, StoreUnavailable, Write, send_after, sleep, storage
+from ....actors import (
+    Conflict,
+    Future,
+    Reason,
+    Step,
+    StoreUnavailable,
+    Write,
+    is_clean,
+    send_after,
+    sleep,
+    storage,
+)
 from ...cutie import computer, referee, scenes
 from .. import elements, notices, records
 from ..authority import Authority
@@ -43,6 +54,7 @@ class Match(Authority):
 
     def on_start(self) -> None:
         super().on_start()
+        self.actor_ref.ended().add_done_callback(self._ended)
         self.state = self.recall()
         if isinstance(self.state, Seated):
             self.fire(Restarted())
@@ -56,10 +68,7 @@ class Match(Authority):
         raise NotImplementedError
 
     def finished(self) -> bool:
-        if isinstance(self.state, Seated) and not (self._stored and self.state.deserted):
-            return False
-        self._floor.snapshots.pop(self._key, None)
-        return True
+        return not isinstance(self.state, Seated) or (self._stored and self.state.deserted)
 
     def handle(self, message: Any) -> Any:
         if message is self.clock:
@@ -86,6 +95,11 @@ class Match(Authority):
             self._store(self.conclusion(effect.ending))
         else:
             super().perform(effect)
+
+    def _ended(self, reason: Future[Reason]) -> None:
+        # Also when the match has moved to another node, which makes our snapshot stale.
+        if is_clean(reason.get()):
+            self._floor.snapshots.pop(self._key, None)
 
     def _store(self, write: Write) -> None:
         send = self.actor_ref.send

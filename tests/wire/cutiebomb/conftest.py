@@ -5,6 +5,7 @@ import pytest
 from parlour.actors.testing import kill_all
 
 from .clients import Server
+from .processes import Process
 
 
 @pytest.fixture
@@ -38,3 +39,17 @@ def nothing_crashes_unnoticed(request, caplog):
 @pytest.fixture
 def crashes():
     """Lets a test crash actors."""
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Starts the real command with the given options. Call `ready` on what it gives."""
+    processes = []
+
+    def start(*options):
+        processes.append(Process(tmp_path / str(len(processes)), *options))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.close()
