@@ -120,9 +120,10 @@ class SqliteStore(Store):
 
     def keys(self, prefix: str, active: bool) -> list[str]:
         only = "AND active" if active else ""
-        query = f"SELECT key FROM records WHERE key >= ? AND key < ? {only} ORDER BY key"
+        # No character's UTF-8 has the byte ff, so that bound is above every key with the prefix.
+        query = f"SELECT key FROM records WHERE key >= ? AND key < ? || x'ff' {only} ORDER BY key"
         with self._explained():
-            return [key for (key,) in self._db.execute(query, (prefix, prefix + "\U0010ffff"))]
+            return [key for (key,) in self._db.execute(query, (prefix, prefix))]
 
     def results(self, owner: str, limit: int) -> list[Result]:
         query = (

@@ -1,0 +1,103 @@
+"""Keyed actors in one process."""
+
+import pytest
+
+from parlour.actors import SHUTDOWN, Exited, Future, Ignore, Unhandled, start_actor
+from parlour.actors.testing import wait_until_idle
+from parlour.supervision import Directory, GaveUp, locate, route, which_children
+from parlour.tests.actors.helpers import PuppetServer, hold, raising, reason_of
+
+
+class Room(PuppetServer):
+    def __init__(self, key, notes):
+        super().__init__(notes)
+        self.key = key
+        if key == "unbuildable":
+            raise OSError("no")
+
+    def on_start(self):
+        if self.key == "slow":
+            Future().get()
+        if self.key == "unwanted":
+            raise Ignore
+
+    def terminate(self, reason):
+        pass
+
+
+@pytest.fixture
+def notes():
+    return []
+
+
+@pytest.fixture
+def rooms(clock, notes):
+    return start_actor(Directory, [Room, notes], {"max_restarts": 2, "period": 10}, name="rooms")
+
+
+def test_each_key_gets_one_actor_when_it_is_first_wanted(rooms):
+    assert which_children(rooms) == []
+    assert locate("rooms", "a") is locate(rooms, "a") is not locate(rooms, "b")
+    assert route("rooms", "c", lambda me: me.key).get(timeout=30) == "c"
+    assert [info.id for info in which_children(rooms)] == ["a", "b", "c"]
+
+
+def test_an_actor_that_ends_cleanly_is_forgotten(rooms):
+    first = locate(rooms, "a")
+    first.stop()
+    assert which_children(rooms) == []
+    assert locate(rooms, "a") is not first
+
+
+@pytest.mark.parametrize("end", [lambda me: me.exit(), raising(ValueError())])
+def test_routes_that_an_actor_never_saw_go_to_its_successor_in_order(rooms, notes, end):
+    gate = hold(locate(rooms, "a"))
+    last = route(rooms, "a", end)
+    answers = [route(rooms, "a", number) for number in range(5)]
+    wait_until_idle()
+    gate.set()
+    answers += [route(rooms, "a", number) for number in range(5, 10)]
+    assert [answer.get(timeout=30) for answer in answers] == notes == list(range(10))
+    assert last.done()
+
+
+def test_many_routes_get_through_an_actor_that_ends_after_each(rooms, probe):
+    answers = probe.run(lambda: [route(rooms, "a", lambda me, n=n: me.exit() or n) for n in range(30)])
+    assert [answer.get(timeout=30) for answer in answers] == list(range(30))
+
+
+def test_a_key_past_its_budget_is_given_up_alone_and_for_a_while(rooms, clock):
+    neighbour = locate(rooms, "b")
+    for _ in range(3):
+        with pytest.raises(Exited):
+            route(rooms, "a", raising(ValueError())).get(timeout=30)
+    with pytest.raises(GaveUp):
+        locate(rooms, "a")
+    assert locate(rooms, "b") is neighbour
+    clock.advance(10)
+    assert locate(rooms, "a").call("back") == "back"
+
+
+@pytest.mark.parametrize(("key", "error"), [("unbuildable", GaveUp), ("unwanted", Unhandled)])
+def test_a_key_that_cannot_start_fails_its_callers_alone(rooms, key, error):
+    with pytest.raises(error):
+        route(rooms, key, 1).get(timeout=30)
+    assert route(rooms, "a", 1).get(timeout=30) == 1
+
+
+def test_a_slow_start_holds_up_no_other_key(rooms):
+    waiting = route(rooms, "slow", 1)
+    assert route(rooms, "a", 1).get(timeout=30) == 1
+    assert not waiting.done()
+
+
+def test_wanted_keys_start_unasked_and_stop_with_the_directory():
+    rooms = start_actor(Directory, [Room, []], {"wanted": lambda: "ab"}, name="rooms")
+    wait_until_idle()
+    running = which_children(rooms)
+    rooms.stop()
+    assert [(info.id, reason_of(info.actor)) for info in running] == [("a", SHUTDOWN), ("b", SHUTDOWN)]
+
+
+def test_a_route_to_a_missing_directory_fails_in_its_future():
+    assert isinstance(route("nowhere", "a", 1).exception(), Unhandled)
