@@ -4,7 +4,7 @@ from typing import Any
 
 from ...actors import Data, Down, Machine, Monitor, Ref, Refused, demonitor, monitor
 from .deadline import Deadline
-from .requests import Done, Request
+from .requests import Done, Recording, Request
 
 RETURN_SECONDS = 5
 """How long a match waits for the sessions that it expects."""
@@ -31,7 +31,7 @@ class Authority(Machine):
         super().__init__(state)
         self._followed: dict[Ref[Any], Monitor] = {}
         self._held: list[Request] = []
-        self._refusal: Refused | None = None
+        self._refusal: Any = None
         self._ending = False
 
     def on_start(self) -> None:
@@ -88,13 +88,11 @@ class Authority(Machine):
         while self._held and self.ready():
             request, self._refusal = self._held.pop(0), None
             super().fire(request.wish)
-            request.session.send(_done(request.number, self._refusal))
+            if self._refusal is not None:
+                code, message = self._refusal.detail or "out_of_place", self._refusal.reason
+                request.session.send(Done(request.number, code, message))
+            elif type(request.wish) is not Recording:
+                request.session.send(Done(request.number))
         if not self._ending and self.finished():
             self._ending = True
             self.exit()
-
-
-def _done(number: int, refusal: Refused | None) -> Done:
-    if refusal is None:
-        return Done(number)
-    return Done(number, refusal.detail or "out_of_place", refusal.reason)

@@ -28,8 +28,8 @@ def policy(port: int) -> Element:
     return Element("cross-domain-policy", {}, (allow,))
 
 
-def bad(code: str, message: str, me: Player | None) -> Element:
-    return element("bad", errorcode=code, userid=me.id if me else "", message=message)
+def bad(code: str, message: str, me: Player) -> Element:
+    return element("bad", errorcode=code, userid=me.id or "", message=message)
 
 
 @lru_cache(maxsize=512)  # A whole room is told of each arrival.

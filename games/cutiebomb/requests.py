@@ -97,7 +97,10 @@ Wish: TypeAlias = Chatter | RoomWish | Recording | Surrender | Move
 
 
 class Request(Message, frozen=True, tag="session.request"):
-    """A wish, to be answered with `Done` after all the notices that it causes."""
+    """A wish, to be answered with `Done` after all the notices that it causes.
+
+    A recording that is taken needs none: its `recording_tx` says as much, and that saves a message a move.
+    """
 
     session: Ref[Any]
     number: int

@@ -168,4 +168,6 @@ def _rewrite(raw: bytes, identity: tuple[int, str] | None) -> bytes:
 
 
 def _escape(text: str) -> str:
+    if text.isalnum():  # Most of a roster, at a fifth of the cost.
+        return text
     return _UNSAFE.sub(lambda found: _ESCAPES.get(found[0], ""), text)

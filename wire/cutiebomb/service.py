@@ -1,5 +1,6 @@
 """`cutiebomb serve`: from its options to a running tree."""
 
+import gc
 import secrets
 import socket
 from contextlib import ExitStack
@@ -63,6 +64,7 @@ def work(
 ) -> Child:
     """The tree of a worker process. All accept from the same sockets, so whichever is free takes a client."""
     logs.configure(log_format, log_level)
+    _calm_collector()
     raise_descriptor_limit()
     everything = [*store_children(folder, redis), *children(plan, sockets["game"], sockets["http"])]
     return Child("cutiebomb", Supervisor, (everything,), {"max_restarts": 10, "period": 10})
@@ -83,6 +85,7 @@ def serve(
         chosen[name] = chosen[name] and str(chosen[name])
     site, limits = _take(Site, chosen), _within_descriptors(_take(Limits, chosen))
     site.check()
+    _calm_collector()
     with ExitStack() as sockets:
         game = sockets.enter_context(listen(host, port, port_option="--port"))
         http = sockets.enter_context(listen(host, http_port, port_option="--http-port"))
@@ -115,6 +118,11 @@ def _workers(
     return [
         Child(f"worker-{number}", Worker, arguments, {"sockets": sockets}) for number in range(1, count + 1)
     ]
+
+
+def _calm_collector() -> None:
+    """By default a few hundred moves in flight set off a collection, although none leaves a cycle."""
+    gc.set_threshold(50_000)
 
 
 def _take(kind: type[T], chosen: dict[str, Any]) -> T:

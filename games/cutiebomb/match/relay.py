@@ -70,7 +70,8 @@ def recording(state: Relaying, event: asks.Recording, settings: Settings) -> Ste
     side, before, match = seats.side_of(state, event.by), state.progress, state.setup.id
     if side == before.mover:
         if before.turns > event.after and before.last == event.raw:
-            return Step(state)  # Repeated after a restart, although it had got through.
+            # Repeated after a restart, although it had got through.
+            return Step(state, seats.tell(state, side, notices.RecordingTx(before, match=match)))
         if not settings.relaxed_turns:
             raise Refused("it is your opponent's turn", "out_of_turn")
     progress = Progress(before.turns + 1, side if before.first is None else before.first, side, event.raw)

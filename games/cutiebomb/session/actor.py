@@ -5,34 +5,28 @@ from functools import partial
 from typing import Any
 
 from ....actors import (
-    KILLED,
-    NOCONNECTION,
-    NOPROC,
-    NORMAL,
-    SHUTDOWN,
     Data,
     Down,
     Machine,
     Ref,
     Refused,
     Step,
-    StoreError,
     now,
     send_after,
     storage,
 )
 from ....supervision import GaveUp
-from ...cutie.scenes import to_json
 from .. import elements, records
 from .. import requests as asks
 from ..allowance import Allowance
 from ..client import Client, Element, Fault
 from ..deadline import Deadline
 from ..floor import ROOMS, Floor, directory_of
-from ..notices import Notice, RematchAgreed
+from ..notices import Notice, RecordingTx, RematchAgreed
 from ..parties import Ending
 from . import events, inputs, states
 from .login import Answered, Applicant
+from .replays import find_replay
 from .table import TABLE
 from .tether import Sought, Tether
 
@@ -40,7 +34,6 @@ log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1
 _WAKE = "wake"
-_BLAMELESS = (KILLED, NOCONNECTION, NOPROC, NORMAL, SHUTDOWN)
 # What a whole room hears, or the store must read, is rationed far below the rate of frames.
 _RATIONED = (asks.Invite, asks.Watch, asks.Rematch, events.FetchReplay)
 
@@ -62,9 +55,8 @@ class Session(Machine):
         self._applicant: Applicant | None = None
         self._room: Tether | None = None
         self._match: Tether | None = None
-        self._pending: tuple[Tether, asks.Request] | None = None
+        self._asked: Tether | None = None  # The one whose answer we await.
         self._requests = 0
-        self._suspect = 0  # The number of a request that was in hand when its actor crashed.
         self._chat = Allowance(rate=2, burst=10)
         self._invites = Allowance(rate=1, burst=10)
 
@@ -76,13 +68,15 @@ class Session(Machine):
         self._client.open(partial(self.actor_ref.send, _WAKE))
 
     def on_receive(self, message: Any) -> None:
-        if isinstance(message, Notice):
-            # A match may still speak to a session that has left it, or repeat itself after a restart.
-            current = not message.match or (self._match and self._match.key == message.match)
-            if current and TABLE.allows(self.state, type(message)):
-                self.fire(message)
+        client = self._client
+        if message is _WAKE:
+            if not (self._asked or self._applicant) and client.has_input:
+                self._read()
+        elif isinstance(message, Notice):
+            self._on_notice(message)
         elif type(message) is asks.Done:
-            self._on_done(message)
+            if message.number == self._requests:
+                self._settle(message.code, message.message)
         elif message is self._silence:
             if self._silence.due():
                 self.fire(events.IdleTimeout() if self._room else events.LoginTimeout())
@@ -91,18 +85,11 @@ class Session(Machine):
         elif isinstance(message, Sought):
             self._on_sought(message)
         elif self._applicant:
-            if isinstance(message, Answered):
-                self._on_answered(self._applicant, message)
-            elif isinstance(message, asks.Welcome):
-                self._seat(
-                    self._applicant, events.Connect(self._applicant.room, message.roster), message.room
-                )
-        elif message is _WAKE and not self._pending and self._client.has_input:
-            self._read()
-        if not (self._pending or self._applicant):
-            if self._client.has_input:
+            self._on_admission(self._applicant, message)
+        if not (self._asked or self._applicant):
+            if client.has_input:
                 self.actor_ref.send(_WAKE)  # One frame a message, so that a flood waits its turn.
-            elif self._client.ended:
+            elif client.ended:
                 self.exit()
 
     def on_refused(self, event: Any, refusal: Refused) -> None:
@@ -110,9 +97,8 @@ class Session(Machine):
 
     def on_step(self, old: Any, event: Any, step: Step[Any]) -> None:
         """Keep the hold on the match in step with the state."""
-        if type(old) is type(step.state) is not states.GameOver or (
-            isinstance(old, states.Game) and isinstance(step.state, states.Game)
-        ):
+        kind = type(step.state)
+        if kind is states.GameTurn or kind is states.GameWait or type(old) is kind is not states.GameOver:
             return
         before, after = states.setup_of(old), states.setup_of(step.state)
         if self._match and not after:
@@ -120,11 +106,11 @@ class Session(Machine):
                 knows = states.knowledge(old, self.actor_ref, self._me.player.id)
                 self._match.tell(asks.Leave(knows, rematch=isinstance(event, RematchAgreed)))
             self._match.let_go()
-            if self._pending and self._pending[0] is self._match:
-                self._pending = None
+            if self._asked is self._match:
+                self._settle()
             self._match = None
         elif after and not before:
-            self._match = Tether(directory_of(after), after.id)
+            self._match = Tether(self.actor_ref, directory_of(after), after.id)
             self._seek(self._match)
         if self._room:
             if isinstance(old, states.Game) and old.setup.pair.refereed:
@@ -132,21 +118,23 @@ class Session(Machine):
             self._floor.note(self.actor_ref, playing=isinstance(step.state, states.Game))
 
     def perform(self, effect: Any) -> None:
-        match effect:
-            case bytes() | Element():
-                self._client.write(effect)
-            case events.AskMatch(wish):
-                self._ask(self._match, wish)
-            case events.AskRoom(wish):
-                self._ask(self._room, wish)
-            case events.HangUp(code, message):
-                self._hang_up(code, message)
-            case events.FetchReplay(match):
-                self._send_replay(match)
-            case asks.Withdraw() if self._room:
-                self._room.tell(effect)
-            case _:
-                super().perform(effect)
+        # A `match` statement would take several times as long to reach the cases that every move has.
+        kind = type(effect)
+        if kind is bytes or kind is Element:
+            self._client.write(effect)
+        elif kind is events.AskMatch or kind is events.AskRoom:
+            self._asked = self._match if kind is events.AskMatch else self._room
+            assert self._asked is not None
+            self._requests += 1
+            self._asked.ask(self._requests, effect.wish)
+        elif kind is events.HangUp:
+            self._hang_up(effect.code, effect.message)
+        elif kind is events.FetchReplay:
+            self._client.write(find_replay(effect.match, self._me.player))
+        elif kind is asks.Withdraw and self._room:
+            self._room.tell(effect)
+        else:
+            super().perform(effect)
 
     def _read(self) -> None:
         frame, settings = self._client.read(), self._floor.settings
@@ -173,12 +161,26 @@ class Session(Machine):
             return self._chat.spend(now())
         return type(event) not in _RATIONED or self._invites.spend(now())
 
-    def _on_answered(self, applicant: Applicant, answered: Answered) -> None:
+    def _on_notice(self, notice: Notice) -> None:
+        # A match may still speak to a session that has left it, or repeat itself after a restart.
+        if notice.match and not (self._match and self._match.key == notice.match):
+            return
+        if type(notice) is RecordingTx and self._asked and self._asked.request:
+            wish = self._asked.request.wish
+            if type(wish) is asks.Recording and notice.progress.turns > wish.after:
+                self._settle()
+        if TABLE.allows(self.state, type(notice)):
+            self.fire(notice)
+
+    def _on_admission(self, applicant: Applicant, message: asks.Welcome | Answered) -> None:
+        if isinstance(message, asks.Welcome):
+            self._seat(applicant, events.Connect(applicant.room, message.roster), message.room)
+            return
         try:
-            resumed = applicant.proceed(answered)
+            resumed = applicant.proceed(message)
         except Refused as refusal:
             self._applicant = None
-            self.on_refused(answered, refusal)
+            self.on_refused(message, refusal)
         except Exception as error:
             log.warning("A player could not be seated: %s", error)
             self._hang_up("unavailable", "the room cannot be reached; try again")
@@ -190,7 +192,7 @@ class Session(Machine):
         self._applicant, self._me, self.given = None, applicant.me, (applicant.me,)
         self._client.identify(self._me.player.id, self._me.player.name)
         self._silence.set(self._floor.settings.idle_timeout)
-        self._room = Tether(ROOMS, applicant.room)
+        self._room = Tether(self.actor_ref, ROOMS, applicant.room)
         self.fire(event)
         if room:
             self._room.hold(room)
@@ -199,37 +201,29 @@ class Session(Machine):
         if draining := self._floor.draining:
             self.fire(draining)
 
-    def _ask(self, tether: Tether | None, wish: asks.Wish) -> None:
-        assert tether is not None
-        self._requests += 1
-        self._pending = tether, asks.Request(self.actor_ref, self._requests, wish)
-        if tether.ref is not None:
-            tether.ref.send(self._pending[1])
-
-    def _on_done(self, done: asks.Done) -> None:
-        if self._pending and self._pending[1].number == done.number:
-            self._pending = None
-            if done.code:
-                self._complain(done.code, done.message)
+    def _settle(self, code: str = "", message: str = "") -> None:
+        """The request has its answer, which is a refusal if there is a `code`."""
+        if self._asked:
+            self._asked.request = None
+            self._asked = None
+            if code:
+                self._complain(code, message)
 
     def _on_down(self, down: Down) -> None:
         for tether in (self._room, self._match):
-            if tether and tether.watches(down.monitor):
-                if self._pending and self._pending[0] is tether and down.reason not in _BLAMELESS:
-                    # Repeat it once. If it is what crashes the actor, more would use up the restart budget.
-                    if self._suspect == self._requests:
-                        self._drop_request(tether, "the server failed on this")
-                    self._suspect = self._requests
+            if tether and tether.watches(down):
+                if tether.is_poison(down):
+                    self._settle("unavailable", "the server failed on this")
                 self._seek(tether)
 
     def _seek(self, tether: Tether) -> None:
         ref, player = self.actor_ref, self._me.player
         if tether is self._match:
-            tether.seek(ref, states.knowledge(self.state, ref, player.id))
+            tether.seek(states.knowledge(self.state, ref, player.id))
         else:
             sees = self.state.sees if isinstance(self.state, states.Listed) else ()
             draining = self._floor.draining is not None
-            tether.seek(ref, asks.Rejoin(ref, player, draining, states.place_of(self.state), sees))
+            tether.seek(asks.Rejoin(ref, player, draining, states.place_of(self.state), sees))
 
     def _on_sought(self, sought: Sought) -> None:
         tether = sought.tether
@@ -243,7 +237,8 @@ class Session(Machine):
         except Exception as error:
             # A match goes on without its room, which may be back by the time that it is needed.
             if not isinstance(error, GaveUp) or (tether is self._room and self._match):
-                self._drop_request(tether, "the server cannot do that for now")
+                if self._asked is tether:
+                    self._settle("unavailable", "the server cannot do that for now")
                 send_after(RETRY_SECONDS, self.actor_ref, Sought(tether, None))
                 return
             found = None
@@ -251,8 +246,6 @@ class Session(Machine):
                 self._bury_match()
         if found is not None:
             tether.hold(found)
-            if self._pending and self._pending[0] is tether:
-                found.send(self._pending[1])
         elif tether is self._match:
             self.fire(events.MatchLost())
         else:
@@ -266,30 +259,12 @@ class Session(Machine):
             records.burial(knows.setup, knows.ending or Ending("crashed"), knows.progress), patient=True
         )
 
-    def _drop_request(self, tether: Tether, why: str) -> None:
-        if self._pending and self._pending[0] is tether:
-            self._pending = None
-            self._complain("unavailable", why)
-
-    def _send_replay(self, match: str) -> None:
-        try:
-            stored = records.load(match) if records.is_match_id(match) else None
-        except StoreError as error:
-            log.warning("A replay could not be read: %s", error)
-            self._complain("unavailable", "that replay cannot be read")
-            return
-        if isinstance(stored, records.Finished):
-            self._client.write(elements.teams("replay", match, stored.players, data=to_json(stored.replay)))
-        else:
-            self._complain("not_found", "no finished match has that id")
-
     def _complain(self, code: str, message: str) -> None:
-        self._client.write(elements.bad(code, message, self._me.player if self._room else None))
+        self._client.write(elements.bad(code, message, self._me.player))
 
     def _hang_up(self, code: str, message: str) -> None:
         self._complain(code, message)
         self._client.close()
-        self._pending = None
         self.exit()
 
     def _close(self) -> None:

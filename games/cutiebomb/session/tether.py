@@ -2,44 +2,75 @@
 
 from typing import Any, NamedTuple
 
-from ....actors import Future, Message, Monitor, Ref, demonitor, monitor
+from ....actors import (
+    KILLED,
+    NOCONNECTION,
+    NOPROC,
+    Down,
+    Future,
+    Message,
+    Monitor,
+    Ref,
+    demonitor,
+    is_clean,
+    monitor,
+)
 from ....supervision import route
+from ..requests import Request, Wish
 
 
 class Tether:
-    """`ref` is None while the actor is being sought."""
+    """Keeps the one `request` that awaits an answer, and repeats it if the actor dies first."""
 
-    __slots__ = ("_monitor", "directory", "key", "ref")
+    __slots__ = ("_monitor", "_ref", "_session", "_suspect", "directory", "key", "request")
 
-    def __init__(self, directory: str, key: str) -> None:
+    def __init__(self, session: Ref[Any], directory: str, key: str) -> None:
+        self._session = session
         self.directory = directory
         self.key = key
-        self.ref: Ref[Any] | None = None
+        self.request: Request | None = None
+        self._ref: Ref[Any] | None = None  # None while the actor is being sought.
         self._monitor: Monitor | None = None
+        self._suspect: Request | None = None
 
-    def seek(self, session: Ref[Any], introduction: Message) -> None:
+    def ask(self, number: int, wish: Wish) -> None:
+        """Send a request now, or once the actor is found."""
+        self.request = request = Request(self._session, number, wish)
+        if self._ref is not None:
+            self._ref.send(request)
+
+    def tell(self, message: Message) -> None:
+        """Send something that needs no answer, even while the actor is being sought."""
+        route(self.directory, self.key, message)
+
+    def seek(self, introduction: Message) -> None:
         """Introduce the session to whoever has the key now, without waiting. The session gets `Sought`."""
         self.let_go()
         answer = route(self.directory, self.key, introduction)
-        answer.add_done_callback(lambda _: session.send(Sought(self, answer)))
+        answer.add_done_callback(lambda _: self._session.send(Sought(self, answer)))
 
     def hold(self, ref: Ref[Any]) -> None:
         """Send requests here from now on. The session gets a `Down` if that actor dies."""
-        self.ref, self._monitor = ref, monitor(ref)
+        self._ref, self._monitor = ref, monitor(ref)
+        if self.request is not None:
+            ref.send(self.request)
 
     def let_go(self) -> None:
         """Stop watching the actor."""
         if self._monitor is not None:
             demonitor(self._monitor)
-        self.ref = self._monitor = None
+        self._ref = self._monitor = None
 
-    def watches(self, watch: Monitor) -> bool:
-        """Whether a `Down` with this monitor is about our actor."""
-        return watch is self._monitor
+    def watches(self, down: Down) -> bool:
+        """Whether this is the death of our actor."""
+        return down.monitor is self._monitor
 
-    def tell(self, message: Message) -> None:
-        """Send something that needs no answer, even while the actor is being sought."""
-        route(self.directory, self.key, message)
+    def is_poison(self, down: Down) -> bool:
+        """Whether the request has seen two crashes. Repeating it again might use up the restart budget."""
+        if self.request is None or is_clean(down.reason) or down.reason in (KILLED, NOCONNECTION, NOPROC):
+            return False
+        before, self._suspect = self._suspect, self.request
+        return before is self.request
 
 
 class Sought(NamedTuple):
