@@ -165,7 +165,8 @@ class Cell(Ref[A]):
     def _submit(self, request: Request) -> None:
         if self._head is IDLE:
             self._push(request)
-        elif self._backlog is CLOSED:
+        elif self._backlog is CLOSED or (request.is_ask and self._reason is not lifecycle.ALIVE):
+            # To Pykka an actor is dead from the start of its cleanup, which may be waiting for the asker.
             request.set_exception(Unhandled(self, NOPROC, f"{self} not found"))
         elif self._has_room(request.message):
             self._push(request)

@@ -8,7 +8,7 @@ from .errors import describe_reason
 from .future import Future
 from .journal import Pending
 from .lifecycle import Invoke
-from .scheduler import log
+from .scheduler import log, scheduler
 from .storage import RETRY_SECONDS
 from .timers import send_after
 
@@ -70,7 +70,8 @@ class Outbox:
     def _await(self, future: Future[Any], lane: str, pending: Pending[Any]) -> None:
         self._busy_lanes.add(lane)
         finished = Invoke(self._finished, (lane, pending.number, future), about=pending)
-        future.add_done_callback(lambda _: self._actor._on_scheduler(self._actor._push, finished))
+        # Not a send, which would be dropped if a killed handler settled the future on its way out.
+        future.add_done_callback(lambda _: scheduler.post(self._actor._push, finished))
 
     def _finished(self, lane: str, number: int, future: Future[Any]) -> None:
         try:

@@ -5,7 +5,7 @@ import pytest
 from parlour.actors import Future, Stop, now, storage
 from parlour.actors.testing import wait_until_idle
 from parlour.tests.actors.flaky_store import start_flaky_store
-from parlour.tests.actors.helpers import reason_of
+from parlour.tests.actors.helpers import Puppet, reason_of
 from parlour.tests.actors.till import Add, Do, Print, Till
 
 
@@ -117,3 +117,18 @@ def test_stop_waits_until_the_effects_are_confirmed(till, printer):
     assert (printer.texts(), till.is_alive()) == (["goodbye"], True)
     printer.confirm("goodbye")
     assert reason_of(till) == "closed"
+
+
+def test_a_lane_goes_on_when_a_killed_handler_settles_its_future(till, printer):
+    def print_it(_):
+        try:
+            Future().get()
+        finally:
+            printer.futures["one"].set()
+
+    till.call(Do([Print("one"), Print("two")]))
+    worker = Puppet.start()
+    worker.send(print_it)
+    wait_until_idle()
+    worker.kill()
+    assert printer.texts() == ["one", "two"]

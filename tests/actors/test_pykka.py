@@ -193,6 +193,16 @@ def test_stop_queues_behind_mail_and_kill_does_not():
     assert reason_of(ref) == KILLED
 
 
+def test_asking_an_actor_in_its_cleanup_fails_at_once():
+    class Parent(Puppet):
+        def on_stop(self):
+            self.notes.append(child.ask(lambda _: self.actor_ref.stop()))
+
+    notes, child = [], Puppet.start()
+    assert Parent.start(notes).stop(timeout=30)
+    assert notes == [False, ("terminate", NORMAL)]
+
+
 def test_tell_to_the_dead_raises_and_send_does_not():
     dead = Puppet.start()
     dead.stop()

@@ -86,6 +86,15 @@ def test_a_blocked_handler_finishes_before_its_next_message(block):
     assert notes == ["in", "out"] * 20
 
 
+def test_thousands_of_handlers_can_block_in_one_pass(probe):
+    gate = Future()
+    actors = [Puppet.start() for _ in range(2000)]
+    answers = probe.run(lambda: [actor.request(lambda _: gate.get()) for actor in actors])
+    wait_until_idle()
+    gate.set(7)
+    assert {answer.get(timeout=30) for answer in answers} == {7}
+
+
 def test_context_variables_stay_with_their_actor():
     variable = contextvars.ContextVar("variable", default="unset")
     a, b = Puppet.start(), Puppet.start()
