@@ -67,7 +67,7 @@ def decode(data: bytes, limits: Limits, identity: tuple[int, str] | None = None)
         return Fault("malformed", "a DOCTYPE is not allowed")
     except _TooLarge as error:
         return Fault("too_large", str(error), fatal=True)
-    if b"user" in raw or b"<!" in raw or b"<?" in raw:
+    if b"user" in raw.lower() or b"<!" in raw or b"<?" in raw:
         raw = _rewrite(raw, identity)
     return Frame(name, attributes, raw)
 
@@ -152,10 +152,10 @@ def _rewrite(raw: bytes, identity: tuple[int, str] | None) -> bytes:
     stamps = {}
     if identity:
         userid, username = str(identity[0]).encode(), _escape(identity[1]).encode()
-        stamps = {b"userid": userid, b"userId": userid, b"username": username}
+        stamps = {b"userid": userid, b"username": username}
 
     def stamp(found: re.Match[bytes]) -> bytes:
-        value = stamps.get(found[2])
+        value = stamps.get(found[2].lower())  # Before version 7, Flash ignores the case of a name.
         return found[0] if value is None else b'%s%s%s"%s"' % (*found.groups(), value)
 
     def rewrite(found: re.Match[bytes]) -> bytes:

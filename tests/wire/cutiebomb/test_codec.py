@@ -93,6 +93,7 @@ def test_each_limit_is_exact(build, limit):
             '<a  userid = "5" b=\'2\'><c userId="5" username="A&amp;\\1"/></a>',
         ),
         ("<a b=' userid=\"1\"' myuserid='1'> userid='1'</a>", None),
+        ("<a USERID='1'/>", '<a USERID="5"/>'),
         ("<a b='>' userid='1'/>", "<a b='>' userid=\"5\"/>"),
         ("\ufeff<?xml version='1.0' encoding='utf-16'?>\n<a b='é'/>\n", "<a b='é'/>"),
         ("<!-- x --><a><?b ><addUser/>?><![CDATA[<c/>]]></a><!---->", "<a>&lt;c/&gt;</a>"),
