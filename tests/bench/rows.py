@@ -1,0 +1,126 @@
+"""What is measured, and the targets. docs/performance.md describes each row's method."""
+
+from typing import NamedTuple
+
+OURS = ("parlour", "cutiebomb", "flood")
+
+
+class Side(NamedTuple):
+    """One program's go at a row. A peer that is far slower or larger gets a smaller count."""
+
+    program: str
+    work: str
+    arguments: tuple
+
+
+class Target(NamedTuple):
+    """A bound on a figure of the row's first side, or on its ratio to the (side, figure) in `against`."""
+
+    figure: str
+    against: tuple[str, str] | None
+    must: float | None
+    aim: float | None = None
+
+
+class Row(NamedTuple):
+    title: str
+    figures: tuple[str, ...]
+    sides: dict[str, Side]
+    targets: list[Target]
+
+
+RATES = ("messages", "calls", "starts", "stops")
+"""The figures of which more is better."""
+HEADINGS = {
+    **{name: f"{name}/s" for name in RATES},
+    **{name: f"{name} ms" for name in ("p50", "p99", "max")},
+    **{name: f"{name} p99 ms" for name in ("timer", "socket", "call")},
+    "bytes": "bytes each",
+    "bytes_few": "bytes at 1,000",
+    "cpu": "CPU µs/move",
+    "cpu_few": "CPU at 1,000",
+    "lost": "lost",
+}
+NAMES = {"parlour": "Parlour", "erlang": "Erlang", "pykka": "Pykka", "thespian": "Thespian"}
+
+
+def actors(work, **counts):
+    return {NAMES.get(program, program): Side(program, work, count) for program, count in counts.items()}
+
+
+def servers(work, *numbers):
+    return {
+        "TCP": Side("cutiebomb", work, ("tcp", *numbers)),
+        "WebSocket": Side("cutiebomb", work, ("websocket", *numbers)),
+        "Colyseus": Side("colyseus", work, ("colyseus", *numbers)),
+    }
+
+
+# Three rows read the same runs, which are made once.
+CROWD = servers("grow", 5000, 10)
+
+ROWS = {
+    "ring": Row(
+        "Messages round a ring of 1,000 actors",
+        ("messages",),
+        actors("ring", parlour=(2_000_000,), erlang=(2_000_000,), pykka=(30_000,), asyncio=(100_000,)),
+        [Target("messages", ("Erlang", "messages"), 0.5, 1), Target("messages", ("Pykka", "messages"), 30)],
+    ),
+    "calls": Row(
+        "Calls from one actor to another",
+        ("calls",),
+        actors("calls", parlour=(300_000,), erlang=(300_000,), pykka=(20_000,), asyncio=(50_000,)),
+        [Target("calls", ("Erlang", "calls"), 0.3, 1)],
+    ),
+    "start": Row(
+        "Start 100,000 actors, and stop them in random order",
+        ("starts", "stops"),
+        actors("start", parlour=(100_000,), erlang=(100_000,), pykka=(2000,), asyncio=(100_000,)),
+        [Target("starts", ("Erlang", "starts"), 0.6, 1), Target("stops", ("Erlang", "starts"), 0.3, 0.5)],
+    ),
+    "memory": Row(
+        "Memory per idle actor, at 1,000,000",
+        ("bytes",),
+        actors("memory", parlour=(1_000_000,), erlang=(1_000_000,), pykka=(2000,), asyncio=(50_000,)),
+        [Target("bytes", None, 2000, 1000)],
+    ),
+    "processes": Row(
+        "Small messages between two OS processes",
+        ("messages", "calls"),
+        actors("processes", parlour=(500_000, 5000), erlang=(500_000, 5000), thespian=(10_000, 1000)),
+        [
+            Target("messages", ("Thespian", "messages"), 10),
+            Target("messages", ("Erlang", "messages"), None, 0.5),
+        ],
+    ),
+    "moves": Row(
+        "Server CPU per move, in 500 matches",
+        ("cpu", "p99"),
+        servers("moves", 500, 5) | {"Colyseus, bare": Side("colyseus", "moves", ("colyseus-bare", 500, 5))},
+        [Target("cpu", ("Colyseus", "cpu"), 1.25, 0.6)],
+    ),
+    "players": Row(
+        "Server memory per player in a match",
+        ("bytes",),
+        CROWD,
+        [Target("bytes", ("Colyseus", "bytes"), 0.4, 0.2)],
+    ),
+    "crowd": Row(
+        "10,000 players in 5,000 matches, each with a move every 2 s",
+        ("lost", "p50", "p99", "max"),
+        CROWD,
+        [Target("lost", None, 0), Target("p99", None, 20, 5)],
+    ),
+    "flat": Row(
+        "Cost per player at 10,000 players, against that at 1,000",
+        ("cpu", "cpu_few", "bytes", "bytes_few"),
+        {name: CROWD[name] for name in ("TCP", "WebSocket")},
+        [Target("cpu", ("TCP", "cpu_few"), 1.25), Target("bytes", ("TCP", "bytes_few"), 1.25)],
+    ),
+    "flood": Row(
+        "Waits beside an actor that is always 100,000 messages behind",
+        ("timer", "socket", "call", "messages"),
+        {"Flooded": Side("flood", "flood", (100_000, 200)), "Quiet": Side("flood", "flood", (0, 200))},
+        [Target(figure, None, 20, 5) for figure in ("timer", "socket", "call")],
+    ),
+}

@@ -1,0 +1,1 @@
+"""`cutiebomb loadtest`: many relayed matches against a server, timed from outside."""
