@@ -54,18 +54,19 @@ def test_other_layers_use_only_the_librarys_public_names():
 
 
 def test_games_open_no_socket_or_terminal():
-    doors = {
+    sockets = (
         "socket",
+        "ssl",
         "asyncio",
-        "gevent",
-        "rich",
-        "prompt_toolkit",
-        "click",
+        "gevent.socket",
+        "gevent.server",
+        "websockets",
         "discord",
         "telegram",
-        "websockets",
-    }
-    assert [(a, b) for a, b, *_ in IMPORTS if layer_of(a) == "games" and b.split(".")[0] in doors] == []
+    )
+    terminals = ("rich", "prompt_toolkit", "click")
+    in_games = [(a, b) for a, b, *_ in IMPORTS if layer_of(a) == "games"]
+    assert [(a, b) for a, b in in_games if b.startswith(sockets + terminals)] == []
 
 
 def test_nothing_is_pickled():
