@@ -39,10 +39,10 @@ ANY = (Room, Rebuilding)
 @TABLE.row(ANY, asks.Join)
 def join(state: Room, event: asks.Join, rules: Rules) -> Step[Room]:
     """Seat the player, if there is a place, and tell the lobby."""
-    player = event.player
-    if len(state.members) >= rules.settings.room_size:
+    player, holder = event.player, state.members.get(event.player.id)
+    if holder is None and len(state.members) >= rules.settings.room_size:
         return Step(state, [Reply(asks.FULL)])
-    if player.id in state.members:
+    if holder and holder.session != event.session:
         return Step(state, [Reply(asks.ID_TAKEN)])
     draft = Draft(state)
     draft.members[player.id] = Member(player, event.session, event.draining)

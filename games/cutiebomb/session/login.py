@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from typing import Any, NamedTuple
 
-from ....actors import Future, Message, Ref, Refused
+from ....actors import Exited, Future, Message, Ref, Refused
 from ....supervision import GaveUp, route
 from .. import records
 from ..floor import REFEREED, ROOMS, Floor
@@ -32,6 +32,7 @@ class Applicant:
         self._session = session
         self._floor = floor
         self._rooms_tried = 1
+        self._retries = 3  # For a room or match that dies, or whose host does, with our question in hand.
         self.room = login.room or PUBLIC_ROOM
         match, _, self._secret = login.resume.partition(".")
         self._resuming = bool(self._secret) and records.is_match_id(match)
@@ -48,6 +49,12 @@ class Applicant:
             if not self._resuming:
                 raise
             answer = None
+        except Exited:
+            if not self._retries:
+                raise
+            self._retries -= 1
+            self._ask(*self._asked)
+            return None
         if isinstance(answer, Resumable):
             seal = _seal(self._secret)
             self.me = Me(
@@ -76,6 +83,7 @@ class Applicant:
         self._ask(ROOMS, self.room, Join(self._session, self.me.player, self._floor.draining is not None))
 
     def _ask(self, directory: str, key: str, message: Message) -> None:
+        self._asked = directory, key, message
         route(directory, key, message).add_done_callback(lambda answer: self._session.send(Answered(answer)))
 
 

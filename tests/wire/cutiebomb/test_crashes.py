@@ -208,3 +208,9 @@ def test_play_goes_on_without_the_store_and_the_result_waits_for_it(server, cloc
     clock.advance(5)
     assert [result.outcome for result in results()] == ["surrender"]
     assert not running("relayed")
+
+
+def test_a_player_whose_id_is_taken_in_the_room_gets_another(server):
+    [ann] = server.players("Ann")
+    server.floor.ids = iter([int(ann.id), 5000])
+    assert server.players("Bob")[0].id == "5000"
