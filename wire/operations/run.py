@@ -47,7 +47,7 @@ def run(
     with _in_one_line(secrets), Stopping() as stopping, ExitStack() as stack:
         folder = make_data_folder(data_dir)
         view = stack.enter_context(observers(service, node, folder, metrics_host, metrics_port, stopping))
-        everything = [*store_children(folder, redis, node), *children]
+        everything = [*store_children(folder, redis), *children]
         root = stack.enter_context(_tree(everything, max_restarts=max_restarts, period=period))
         view.root = root
         for line in (*banner, *view.banner):

@@ -3,14 +3,13 @@
 from pathlib import Path
 
 from ...actors import Storage, sqlite_store
-from ...supervision import Child
-from ..errors import SetupError
+from ...supervision import Child, RedisNode, redis_store
 
 DATABASE = "parlour.db"
 
 
-def store_children(folder: Path, redis: str | None = None, node: str | None = None) -> list[Child]:
+def store_children(folder: Path, redis: str | None = None) -> list[Child]:
     """The children that go first, so that they stop last."""
-    if redis is not None:
-        raise SetupError("--redis is not available yet.")
-    return [Child("store", Storage, args=(sqlite_store(folder / DATABASE),), name="store", shutdown=30)]
+    store = sqlite_store(folder / DATABASE) if redis is None else redis_store(redis)
+    storage = Child("store", Storage, (store,), name="store", shutdown=30)
+    return [storage] if redis is None else [Child("node", RedisNode, (redis,)), storage]
