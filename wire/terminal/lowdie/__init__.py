@@ -1,7 +1,6 @@
 """`lowdie chat`: Lowdie in a terminal, or through a pipe."""
 
 import gc
-import logging
 import signal
 from pathlib import Path
 
@@ -10,8 +9,10 @@ def chat(
     *, game: str | None, lang: str | None, seed: int | None, player: str | None, data_dir: Path | None
 ) -> None:
     """Play until the person leaves. Every move is stored as it is made, so any way of leaving is safe."""
-    # As Ctrl-C, so that the terminal is put back as it was.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGTERM goes the way of Ctrl-C, which puts the terminal back. It is passed on rather than raised,
+    # because an exception in the middle of the prompt's event loop can hang it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     # Starting makes little garbage, and looking for it would delay the first prompt. `play` turns it on.
     gc.disable()
     try:
@@ -20,5 +21,4 @@ def chat(
 
         play(game, lang, seed, player, data_dir)
     except (KeyboardInterrupt, EOFError):
-        # A signal that lands inside the prompt's event loop leaves it tasks to complain of.
-        logging.getLogger("asyncio").disabled = True
+        pass
