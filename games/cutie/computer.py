@@ -29,9 +29,9 @@ class Skill(NamedTuple):
 
 
 SKILLS = {
-    "easy": Skill(("rocket",), wind_sense=0.3, walks=(0,), tries=8, shake=5),
-    "medium": Skill(("rocket", "grenade"), wind_sense=0.85, walks=(0, -4, 4), tries=14, shake=2.2),
-    "hard": Skill(tuple(WEAPONS), wind_sense=1, walks=(0, -4, 4, -11, 11), tries=24, shake=0.8),
+    "easy": Skill(("rocket",), wind_sense=0.3, walks=(0,), tries=5, shake=8),
+    "medium": Skill(("rocket", "grenade"), wind_sense=0.85, walks=(0, -4, 4), tries=14, shake=2),
+    "hard": Skill(tuple(WEAPONS), wind_sense=1, walks=(0, -4, 4, -11, 11), tries=24, shake=0.6),
 }
 LEVELS = tuple(SKILLS)
 KNOCKOUT = 30

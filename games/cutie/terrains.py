@@ -61,11 +61,11 @@ TERRAINS = {
 }
 
 POSTS: dict[str, tuple[Point, Point, Point]] = {
-    "meadow": ((130, 0), (290, 0), (430, 0)),
-    "islands": ((105, 0), (205, 0), (305, 0)),
-    "canyon": ((110, 0), (310, 0), (440, 0)),
-    "glacier": ((110, 0), (310, 0), (440, 400)),
-    "cake": ((130, 0), (350, 0), (520, 0)),
+    "meadow": ((195, 0), (320, 0), (445, 0)),
+    "islands": ((165, 0), (285, 0), (545, 0)),
+    "canyon": ((185, 0), (320, 0), (450, 0)),
+    "glacier": ((160, 0), (310, 0), (410, 400)),
+    "cake": ((180, 0), (350, 0), (520, 0)),
 }
 """The points from which the odds are set down. The evens' mirror them."""
 

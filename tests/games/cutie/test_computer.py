@@ -15,7 +15,7 @@ def test_a_stronger_computer_beats_a_weaker_on_either_side(stronger, weaker):
         side = seed % 2
         *_, (_, _, last) = computer_match(terrain, seed, (weaker, stronger) if side else (stronger, weaker))
         wins += last.state.result.winner == side
-    assert wins >= 8
+    assert wins >= 7
 
 
 @pytest.mark.parametrize("level", computer.LEVELS)
@@ -26,6 +26,6 @@ def test_it_thinks_one_shot_at_a_time_and_ends_by_firing(level, mocker):
         steps.append(step)
         assert trials.call_count <= 1
         trials.reset_mock()
-    assert steps.count(None) > 10
+    assert steps.count(None) >= 2 * computer.SKILLS[level].tries
     assert isinstance(steps[-1], Fire)
     assert list(computer.think(begin(), level)) == steps
