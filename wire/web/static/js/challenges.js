@@ -31,7 +31,7 @@ export class Challenges {
       toast(_("The challenge from {name} is off.", { name: nameOf(this.#open.player) }));
       this.close();
     });
-    session.on("bad", () => this.#open?.sent && this.#answer("cancel"));
+    session.on("bad", () => this.#open?.sent && this.close());
     for (const name of ["addedToService", "loggedOn", "turnedAway"]) session.on(name, () => this.close());
     for (const answer of ["accept", "decline", "cancel"]) button(answer).onclick = () => this.#answer(answer);
     this.#dialog.oncancel = () => this.#answer(this.#open?.sent ? "cancel" : "decline");

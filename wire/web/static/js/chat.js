@@ -9,6 +9,11 @@ const KEPT_LINES = 200;
 /** @param {Session} session */
 export function setUpChat(session) {
   const [log, text] = [part("chat-log"), input("chat-text")];
+  let room = "";
+  session.on("loggedOn", ({ room: entered }) => {
+    if (entered !== room) log.replaceChildren();
+    room = entered;
+  });
   session.on("chat", ({ username, userid, chatMessage = "" }) => {
     const mine = userid === session.userid;
     const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
@@ -42,11 +47,16 @@ export function setUpChat(session) {
   });
 }
 
-/** Put the panel in this element, emptied, as its lines were for those in the last place. @param {string} id */
+/**
+ * Put the panel in this element, emptied, as its lines were for those in the last place.
+ * @param {string} id
+ */
 export function moveChat(id) {
   if (part("chat").parentElement === part(id)) return;
   part(id).append(part("chat"));
   part("chat-log").replaceChildren();
+  part("chat").classList.remove("open");
+  button("chat-toggle").ariaExpanded = "false";
 }
 
 /** @param {boolean} open */

@@ -57,7 +57,7 @@ setUpTerrains(session);
 setUpWelcome(({ name, avatar }) => {
   tab.set("name", name);
   tab.set("avatar", avatar);
-  follow();
+  session.start({ name, avatar }, linked("room"));
 });
 setUpLobby(session, challenges, () => {
   match.close();
@@ -73,6 +73,9 @@ session.on("draining", ({ seconds }) => {
 });
 part("log-out").onclick = () => logOut();
 addEventListener("hashchange", follow);
+// A page kept for the Back button would hold its seat without playing.
+addEventListener("pagehide", stop);
+addEventListener("pageshow", (event) => event.persisted && follow());
 
 await speak(preferredLanguage());
 follow();

@@ -24,7 +24,13 @@ function fade(source, start, seconds, volume) {
   source.connect(gain).connect(source.context.destination);
 }
 
-/** A note that slides. @param {OscillatorType} type @param {number} from @param {number} to @param {number} seconds */
+/**
+ * A note that slides.
+ * @param {OscillatorType} type
+ * @param {number} from
+ * @param {number} to
+ * @param {number} seconds
+ */
 function tone(type, from, to, seconds, volume = 0.12, delay = 0) {
   if (!audio) return;
   const start = audio.currentTime + delay;
@@ -35,7 +41,13 @@ function tone(type, from, to, seconds, volume = 0.12, delay = 0) {
   note.stop(start + seconds);
 }
 
-/** Noise, through a filter that slides. @param {BiquadFilterType} type @param {number} from @param {number} to @param {number} seconds */
+/**
+ * Noise, through a filter that slides.
+ * @param {BiquadFilterType} type
+ * @param {number} from
+ * @param {number} to
+ * @param {number} seconds
+ */
 function hiss(type, from, to, seconds, volume = 0.3) {
   if (!audio) return;
   const start = audio.currentTime;

@@ -12,6 +12,11 @@ export function setUpTerrains(session) {
   /** @type {Terrain[]} */
   let terrains = [];
   let chosen = false;
+  /**
+   * Painting one takes a while, so each is kept for the next match.
+   * @type {Map<string, HTMLCanvasElement>}
+   */
+  const previews = new Map();
 
   /** @param {string} terrainChoice */
   function choose(terrainChoice) {
@@ -22,12 +27,9 @@ export function setUpTerrains(session) {
   function render() {
     const cards = terrains.map((terrain) => {
       const name = make("span", {}, _(TERRAINS[terrain.id] ?? terrain.id));
-      return make(
-        "button",
-        { className: "terrain", onclick: () => choose(terrain.id) },
-        preview(terrain),
-        name,
-      );
+      const picture = previews.get(terrain.id) ?? preview(terrain);
+      previews.set(terrain.id, picture);
+      return make("button", { className: "terrain", onclick: () => choose(terrain.id) }, picture, name);
     });
     const onclick = () => choose(terrains[Math.floor(Math.random() * terrains.length)].id);
     const any = make(

@@ -15,7 +15,10 @@ const EYELINES = {
   asleep: "M-2.5 0q2.5 2.5 5 0",
 };
 
-/** @type {{fur: string, belly: string, ears(pen: Pen, fur: string): void, nose?(pen: Pen): void, popEyed?: boolean}[]} */
+/**
+ * @type {{fur: string, belly: string, ears(pen: Pen, fur: string): void, nose?(pen: Pen): void, popEyed?:
+ * boolean}[]}
+ */
 const SPECIES = [
   {
     fur: "#fff6f0",

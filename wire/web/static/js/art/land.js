@@ -56,7 +56,7 @@ export class Land {
   /** @param {Pen} pen */
   draw(pen) {
     // A shade of the land as it was, which shows through the craters.
-    pen.fillStyle = `${this.theme.soil[1]}55`;
+    pen.fillStyle = `${this.theme.soil[0]}78`;
     pen.fill(this.#outline);
     for (const { kind, x, y, size } of this.#props) at(pen, x, y, () => PROPS[kind](pen), size);
     pen.drawImage(this.#canvas, 0, 0, WIDTH, HEIGHT);
@@ -120,7 +120,10 @@ export function pointsOf(flat) {
   return Array.from({ length: flat.length / 2 }, (_none, i) => ({ x: flat[2 * i], y: flat[2 * i + 1] }));
 }
 
-/** Points along the edges that face the sky. Outlines run clockwise, so those go to the right. @param {Point[]} points */
+/**
+ * Points along the edges that face the sky. Outlines run clockwise, so those go to the right.
+ * @param {Point[]} points
+ */
 function topOf(points) {
   return points.flatMap((from, i) => {
     const to = points[(i + 1) % points.length];

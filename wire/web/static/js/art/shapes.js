@@ -9,7 +9,12 @@ export const FONT = 'ui-rounded, "Trebuchet MS", system-ui, sans-serif';
 /** @type {Map<string, Path2D>} */
 const paths = new Map();
 
-/** Fill and outline a shape given as SVG path data. @param {Pen} pen @param {string} data @param {string} fill */
+/**
+ * Fill and outline a shape given as SVG path data.
+ * @param {Pen} pen
+ * @param {string} data
+ * @param {string} fill
+ */
 export function shape(pen, data, fill, line = 1.6, ink = INK) {
   const path = paths.get(data) ?? new Path2D(data);
   paths.set(data, path);
@@ -23,7 +28,14 @@ export function shape(pen, data, fill, line = 1.6, ink = INK) {
   }
 }
 
-/** @param {Pen} pen @param {number} x @param {number} y @param {number} rx @param {number} ry @param {string} fill */
+/**
+ * @param {Pen} pen
+ * @param {number} x
+ * @param {number} y
+ * @param {number} rx
+ * @param {number} ry
+ * @param {string} fill
+ */
 export function oval(pen, x, y, rx, ry, fill, line = 0, turn = 0) {
   pen.beginPath();
   pen.ellipse(x, y, rx, ry, turn, 0, TAU);
@@ -42,7 +54,14 @@ export function outline(pen, width, colour) {
   pen.lineJoin = pen.lineCap = "round";
 }
 
-/** Centred text. @param {Pen} pen @param {string} text @param {number} x @param {number} y @param {number} size */
+/**
+ * Centred text.
+ * @param {Pen} pen
+ * @param {string} text
+ * @param {number} x
+ * @param {number} y
+ * @param {number} size
+ */
 export function label(pen, text, x, y, size, colour = "#fff", line = 0) {
   pen.font = `800 ${size}px ${FONT}`;
   pen.textAlign = "center";
@@ -55,7 +74,13 @@ export function label(pen, text, x, y, size, colour = "#fff", line = 0) {
   pen.fillText(text, x, y);
 }
 
-/** Draw with the origin moved, then put the pen back. @param {Pen} pen @param {number} x @param {number} y @param {() => void} draw */
+/**
+ * Draw with the origin moved, then put the pen back.
+ * @param {Pen} pen
+ * @param {number} x
+ * @param {number} y
+ * @param {() => void} draw
+ */
 export function at(pen, x, y, draw, scale = 1, turn = 0) {
   pen.save();
   pen.translate(x, y);
@@ -65,7 +90,13 @@ export function at(pen, x, y, draw, scale = 1, turn = 0) {
   pen.restore();
 }
 
-/** A top-to-bottom blend. @param {Pen} pen @param {number} top @param {number} bottom @param {string[]} colours */
+/**
+ * A top-to-bottom blend.
+ * @param {Pen} pen
+ * @param {number} top
+ * @param {number} bottom
+ * @param {string[]} colours
+ */
 export function blend(pen, top, bottom, colours) {
   const gradient = pen.createLinearGradient(0, top, 0, bottom);
   colours.forEach((colour, i) => gradient.addColorStop(i / (colours.length - 1), colour));
@@ -84,7 +115,12 @@ export function penOf(canvas) {
   return pen;
 }
 
-/** A new decorative canvas, drawn at twice these units. @param {number} width @param {number} height @param {(pen: Pen) => void} draw */
+/**
+ * A new decorative canvas, drawn at twice these units.
+ * @param {number} width
+ * @param {number} height
+ * @param {(pen: Pen) => void} draw
+ */
 export function picture(width, height, draw) {
   const canvas = Object.assign(document.createElement("canvas"), { width: width * 2, height: height * 2 });
   canvas.ariaHidden = "true";

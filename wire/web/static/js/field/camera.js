@@ -6,9 +6,12 @@ import { clamp } from "../art/shapes.js";
 
 /** Below this scale the cuties are too small to play with, so the camera moves in and follows. */
 const SMALLEST = 0.58;
-const CLOSE = 0.95;
+const CLOSE = 0.85;
 /** The band of the world that holds the land, and some sky to shoot through. */
 const BAND = 470;
+
+/** How far below the middle the focus sits, as a share of the height: shots go upwards. */
+const HEADROOM = 0.26;
 
 export class Camera {
   x = WIDTH / 2;
@@ -41,16 +44,28 @@ export class Camera {
   move(focus, zoom, seconds) {
     const share = this.scale ? 1 - Math.exp(-seconds * 4.5) : 1;
     const scale = this.close ? Math.max(CLOSE, this.#whole * 1.6) : this.#whole * zoom;
-    const { x, y } = this.held ?? focus;
+    const { x, y } = this.held ?? { x: focus.x, y: focus.y - (this.height / scale) * HEADROOM };
     this.scale += (scale - this.scale) * share;
     const [across, down] = [this.width / scale / 2, this.height / scale / 2];
-    const margin = this.close ? 60 : 0;
+    // Following the action, it may look past the world's ends, where cuties fall in the water.
+    const margin = zoom > 1 ? 240 : 60;
+
     const wantedX = across >= WIDTH / 2 ? WIDTH / 2 : clamp(x, across - margin, WIDTH + margin - across);
-    const wantedY = this.close || zoom > 1 ? Math.max(y - down * 0.32, 100) : HEIGHT;
+    const wantedY = this.close || zoom > 1 ? Math.max(y, 0) : Infinity;
     this.x += (wantedX - this.x) * share;
-    this.y += (Math.min(wantedY, HEIGHT - down) - this.y) * share;
-    this.y = Math.min(this.y, HEIGHT - this.height / this.scale / 2);
+    this.y += (Math.min(wantedY, this.#floor(scale) - down) - this.y) * share;
+    this.y = Math.min(this.y, this.#floor(this.scale) - this.height / this.scale / 2);
     this.shake *= Math.exp(-seconds * 8);
+  }
+
+  /**
+   * The lowest y to show. A low canvas gives up deep water for sky, and one with sky to spare shows more.
+   * @param {number} scale
+   */
+  #floor(scale) {
+    return this.height < 400 && this.width > this.height
+      ? HEIGHT - 45
+      : HEIGHT + Math.max(0, this.height / scale - 800) / 5;
   }
 
   /** Drag the view by this many CSS pixels. @param {number} dx @param {number} dy */
@@ -59,7 +74,7 @@ export class Camera {
     const across = this.width / this.scale / 2 - 60;
     this.held = {
       x: clamp(x - dx / this.scale, across, WIDTH - across),
-      y: clamp(y - dy / this.scale, 100, HEIGHT),
+      y: clamp(y - dy / this.scale, 0, HEIGHT),
     };
   }
 

@@ -28,11 +28,18 @@ export class Field {
   });
   #listening = new AbortController();
 
-  /** @param {Board} board @param {Player[]} players @param {(scene: Scene) => void} shown Called as each scene ends. */
-  constructor(board, players, shown) {
+  /**
+   * @param {Board} board @param {Player[]} players
+   * @param {(scene: Scene) => void} shown Called as each scene ends.
+   * @param {() => void} fired Called as an animated shot leaves.
+   */
+  constructor(board, players, shown, fired) {
     this.world = new World(board, players);
     this.#director = new Director(this.world, {
-      began: (scene) => play(scene.kind),
+      began: (scene) => {
+        play(scene.kind);
+        if (scene.kind === "fire") fired();
+      },
       marked: (mark) => this.#mark(mark),
       ended: (scene) => {
         this.camera.held = undefined;
@@ -95,8 +102,8 @@ export class Field {
     if (!showing("match")) return;
     const { world, camera } = this;
     const [director, moving] = [this.#director, animated()];
-    const seconds = Math.min((time - this.#lastTime) / 1000, 0.25);
-    this.#lastTime = time;
+    const seconds = this.#lastTime && Math.min((time - this.#lastTime) / 1000, 1);
+    this.#lastTime = moving ? time : 0;
     if (moving) {
       world.time += seconds;
       world.drift += seconds * world.status.turn.wind * 14;
@@ -118,7 +125,7 @@ export class Field {
       : world.active;
     // Towards the middle, where the shot will go. Not by its facing: that would move the view under a drag.
     const ahead = { x: star.x + (star.x < WIDTH / 2 ? 40 : -40), y: star.y };
-    camera.move(director.focus ?? ahead, director.landed ? 1.3 : 1, moving ? seconds : Infinity);
+    camera.move(director.focus ?? ahead, director.landed ? 1.22 : 1, moving ? seconds : Infinity);
     const pen = penOf(canvas);
     pen.setTransform(density, 0, 0, density, 0, 0);
     paint(pen, world, camera, this.#particles, !director.backlog);

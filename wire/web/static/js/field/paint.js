@@ -15,7 +15,13 @@ export const MIDDLE = 16;
 /** The aiming arrow runs from this far out, and grows by a unit for each point of power. */
 export const ARROW = 34;
 
-/** @param {Pen} pen @param {World} world @param {Camera} camera @param {Particles} particles @param {boolean} calm Whether no scene is playing. */
+/**
+ * @param {Pen} pen
+ * @param {World} world
+ * @param {Camera} camera
+ * @param {Particles} particles
+ * @param {boolean} calm Whether no scene is playing.
+ */
 export function paint(pen, world, camera, particles, calm) {
   const { land, time, water, status } = world;
   const { view, scale, shake } = camera;
@@ -26,6 +32,8 @@ export function paint(pen, world, camera, particles, calm) {
     bottom: view.bottom + 20,
   };
   const standing = world.cuties.filter((cutie) => !cutie.gone);
+  // The one to move is drawn last, so that it is never hidden.
+  standing.sort((a, b) => Number(a === world.active) - Number(b === world.active));
   pen.save();
   pen.scale(scale, scale);
   pen.translate(Math.sin(time * 83) * shake - view.left, Math.cos(time * 71) * shake - view.top);
@@ -48,19 +56,36 @@ export function paint(pen, world, camera, particles, calm) {
   }
   drawWater(pen, land.theme, wider, water, time, true);
   const tagSize = clamp(0.8 / scale, 1, 1.8);
-  for (const { number, health, x, y } of standing) {
-    at(pen, x, y - 50 - 10 * tagSize, () => drawTag(pen, number, health), tagSize);
-  }
+  const tags = stackTags(standing, tagSize);
+  for (const { number, health, x, y } of tags) at(pen, x, y, () => drawTag(pen, number, health), tagSize);
   if (!status.result) {
     const { x, y } = world.active;
     const pointer = () => shape(pen, "M-8-9H8L0 1Z", "#ffe14d", 1.8);
-    if (calm) at(pen, x, y - 55 - 22 * tagSize + Math.sin(time * 5) * 3, pointer, tagSize);
+    const tag = tags.find(({ number }) => number === status.turn.cutie);
+    if (calm && tag) at(pen, x, tag.y - 16 * tagSize + Math.sin(time * 5) * 3, pointer, tagSize);
     const { aim } = world;
     if (aim) at(pen, x, y - MIDDLE, () => drawAim(pen, aim), 1, (-aim.angle * Math.PI) / 180);
   }
   particles.draw(pen);
   pen.restore();
   if (camera.close) drawMap(pen, world, camera);
+}
+
+/**
+ * Where each cutie's tag goes: over its head, or higher if another is there.
+ * @param {Figure[]} cuties
+ * @param {number} size
+ */
+function stackTags(cuties, size) {
+  /** @type {Figure[]} */
+  const tags = [];
+  for (const cutie of cuties) {
+    const tag = { ...cutie, y: cutie.y - 50 - 10 * size };
+    while (tags.some(({ x, y }) => Math.abs(x - tag.x) < 46 * size && Math.abs(y - tag.y) < 18 * size))
+      tag.y--;
+    tags.push(tag);
+  }
+  return tags;
 }
 
 /** @param {Pen} pen @param {World} world @param {Figure} cutie */
@@ -123,9 +148,14 @@ function drawAim(pen, { weapon, power }) {
   at(pen, 23, 0, () => drawWeapon(pen, weapon), 0.85);
 }
 
-/** The whole world in small, for when the camera shows only a part. @param {Pen} pen @param {World} world @param {Camera} camera */
+/**
+ * The whole world in small, for when the camera shows only a part.
+ * @param {Pen} pen
+ * @param {World} world
+ * @param {Camera} camera
+ */
 function drawMap(pen, world, { view, width, height }) {
-  const [scale, top] = [Math.min(0.19, height / 1800), 190];
+  const [scale, top] = [Math.min(0.19, height / 1800, (width - 120) / WIDTH), 190];
   pen.save();
   pen.translate(width < 700 ? 10 : width - WIDTH * scale - 64, 88);
   pen.scale(scale, scale);

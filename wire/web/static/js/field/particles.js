@@ -7,7 +7,10 @@ import { drawWeapon } from "../art/weapons.js";
 /** @import {World} from "./world.js" */
 
 /** @typedef {(pen: Pen, age: number) => void} Look How a particle is drawn, with its age from 0 to 1. */
-/** @typedef {Point & {vx: number, vy: number, weight: number, life: number, age: number, look: Look}} Particle */
+/**
+ * @typedef {Point & {vx: number, vy: number, weight: number, life: number, age: number, look: Look}}
+ * Particle
+ */
 
 const STAR = "M0-6L2-2L6-2L3 1L4 6L0 3L-4 6L-3 1L-6-2L-2-2Z";
 const CONFETTI = ["#ff6f91", "#ffd84d", "#6fcdf0", "#8bdc6e", "#ffffff"];

@@ -68,7 +68,7 @@ export class Controls {
   /** Show the gunner's state on the buttons. */
   render() {
     const { gunner } = this;
-    part("controls").hidden = !gunner;
+    part("controls").hidden = !gunner || Boolean(gunner.field.world.status.result);
     if (!gunner) return;
     const { ready, aim, ammo } = gunner;
     for (const id of ["left", "right", "fire", "pass"]) button(id).disabled = !ready;
@@ -85,10 +85,10 @@ export class Controls {
       name.textContent = _(WEAPONS[weapon].name);
       count.textContent = String(ammo[weapon] ?? "");
     }
-    write(
-      "hint",
-      ready ? `${_(WEAPONS[gunner.weapon].hint)} ${_("Drag to aim. Tap Fire, or hold it to charge.")}` : "",
-    );
+    const hints = [_(WEAPONS[gunner.weapon].hint)];
+    if (gunner.field.world.status.turn.number <= 2)
+      hints.push(_("Drag to aim. Tap Fire, or hold it to charge."));
+    write("hint", ready ? hints.join(" ") : "");
   }
 
   #zoom() {
@@ -150,7 +150,12 @@ export class Controls {
   }
 }
 
-/** A button that acts for as long as it is held. @param {string} id @param {() => void} press @param {() => void} release */
+/**
+ * A button that acts for as long as it is held.
+ * @param {string} id
+ * @param {() => void} press
+ * @param {() => void} release
+ */
 function hold(id, press, release) {
   const control = button(id);
   control.onpointerdown = (event) => {

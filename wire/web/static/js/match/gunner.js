@@ -2,7 +2,7 @@
 
 import { clamp } from "../art/shapes.js";
 /** @import {Field} from "../field/field.js" */
-/** @import {Send} from "../types.js" */
+/** @import {Scene, Send} from "../types.js" */
 
 /** A stride takes this long to show. */
 const STRIDE_MS = 130;
@@ -58,9 +58,9 @@ export class Gunner {
     return this.ready && this.#latest.stamina >= COSTS[kind];
   }
 
-  /** The server has answered, or told of a move that is not ours. @param {import("../types.js").Scene} scene */
-  heard({ status, stamina = 0 }) {
-    this.pending = "";
+  /** The server has answered, or told of a move that is not ours. @param {Scene} scene */
+  heard({ kind, status, stamina = 0 }) {
+    if (status || kind === this.pending) this.pending = "";
     this.#latest = status
       ? { ...status.turn, ...(status.result && { number: -1 }) }
       : { ...this.#latest, stamina };

@@ -13,7 +13,7 @@ export function showPlayers(players) {
     part(`face-${side}`).replaceChildren(portrait(player, { side, facing: side ? -1 : 1 }));
     part(`away-${side}`).hidden = true;
   });
-  write("narration", "");
+  clearNews();
 }
 
 /** @param {World} world @param {number | undefined} mySide */
@@ -48,6 +48,11 @@ export function showStatus({ status, players, active }, mySide) {
   write("banner", result ? "" : banner);
   part("banner").classList.toggle("mine", turn.side === mySide);
   part("match").dataset.turn = String(turn.number);
+}
+
+export function clearNews() {
+  write("banner", "");
+  write("narration", "");
 }
 
 /** Say what a scene did. @param {Scene} scene @param {boolean} flooded Whether the water rose. */

@@ -8,7 +8,7 @@ import { play } from "../sound.js";
 import { _, onReworded } from "../words.js";
 import { Clock } from "./clock.js";
 import { Gunner } from "./gunner.js";
-import { narrate, showPlayers, showStatus } from "./hud.js";
+import { clearNews, narrate, showPlayers, showStatus } from "./hud.js";
 import { showResult } from "./result.js";
 /** @import {Session} from "../session.js" */
 /** @import {Attributes, Board, Player, Scene} from "../types.js" */
@@ -81,7 +81,7 @@ export class Match {
     if (element.matchId !== this.#id) this.#rematch = { asked: false, offered: false, possible: true };
     this.#id = element.matchId;
     this.#water = board.status.water;
-    const field = new Field(board, players, (scene) => this.#shown(scene));
+    const field = new Field(board, players, (scene) => this.#shown(scene), clearNews);
     this.#field = this.controls.field = field;
     if (element.side) {
       this.#gunner = new Gunner(field, Number(element.side), this.session.send, () => this.controls.render());

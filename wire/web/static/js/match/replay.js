@@ -6,7 +6,7 @@ import { Field } from "../field/field.js";
 import { animated } from "../memory.js";
 import { explain } from "../names.js";
 import { _, onReworded } from "../words.js";
-import { narrate, showPlayers, showStatus } from "./hud.js";
+import { clearNews, narrate, showPlayers, showStatus } from "./hud.js";
 import { playersOf } from "./match.js";
 import { showResult } from "./result.js";
 /** @import {Player, Replay, Scene} from "../types.js" */
@@ -41,7 +41,10 @@ export class Playback {
       this.#fast = !this.#fast;
       this.#proceed();
     };
-    input("position").oninput = () => this.#seek(input("position").valueAsNumber);
+    input("position").oninput = () => {
+      this.#playing = false;
+      this.#seek(input("position").valueAsNumber);
+    };
     onReworded(() => this.#render());
   }
 
@@ -86,7 +89,12 @@ export class Playback {
     this.#field?.close();
     this.#shown = 0;
     showPlayers(players);
-    this.#field = this.controls.field = new Field(replay.board, players, (scene) => this.#ended(scene));
+    this.#field = this.controls.field = new Field(
+      replay.board,
+      players,
+      (scene) => this.#ended(scene),
+      clearNews,
+    );
     this.#field.skip(replay.scenes.slice(0, this.#starts[turn]));
     this.controls.render();
     this.#proceed();
@@ -118,7 +126,7 @@ export class Playback {
     const { world } = this.#field;
     showStatus(world, undefined);
     showResult(world, undefined, this.#match.id);
-    write("clock", String(world.status.turn.number));
+
     write("rematch-note", "");
     write("play", this.#playing && !this.#finished ? _("Pause") : _("Play"));
     button("faster").ariaPressed = String(this.#fast);

@@ -14,7 +14,12 @@ const REASONS = {
   timeout: N_("{name} missed three turns in a row."),
 };
 
-/** Show the result, or hide the card if there is none. @param {World} world @param {number | undefined} mySide @param {string} matchId */
+/**
+ * Show the result, or hide the card if there is none.
+ * @param {World} world
+ * @param {number | undefined} mySide
+ * @param {string} matchId
+ */
 export function showResult({ status: { result }, players }, mySide, matchId) {
   part("result").hidden = !result;
   if (!result) return;

@@ -1,0 +1,64 @@
+import re
+import subprocess
+from uuid import uuid4
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from parlour.tests.support import command, need_program
+
+from .visitors import DESKTOP, PATIENCE_MS, Visitor
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+# Not for the whole session: Playwright's event loop would trouble other tests in the same process.
+@pytest.fixture(scope="package")
+def browser():
+    chromium = need_program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="package")
+def site(tmp_path_factory):
+    """The HTTP and XMLSocket ports of a real `cutiebomb serve`."""
+    arguments = ["serve", "--port", "0", "--http-port", "0", "--data-dir", tmp_path_factory.mktemp("data")]
+    with subprocess.Popen([command("cutiebomb"), *arguments], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield [int(re.search(r"127\.0\.0\.1:(\d+)", server.stdout.readline())[1]) for _ in range(2)]
+        finally:
+            server.kill()
+
+
+@pytest.fixture
+def home(site):
+    return f"http://127.0.0.1:{site[0]}/"
+
+
+@pytest.fixture(scope="package")
+def shared_window(browser):
+    return browser.new_context(**DESKTOP)
+
+
+@pytest.fixture
+def visit(browser, shared_window, home):
+    """Opens the page, by default in this test's own room. Any console error fails the test.
+
+    A window costs five times as much as a tab, so only a visitor with options gets a profile of their own.
+    """
+    visitors, windows, room = [], [], f"{home}#room={uuid4().hex[:16]}"
+
+    def open_(url=room, **options):
+        if options:
+            windows.append(browser.new_context(**DESKTOP | options))
+        visitors.append(Visitor(windows[-1] if options else shared_window, url))
+        return visitors[-1]
+
+    yield open_
+    for opened in [*(visitor.page for visitor in visitors), *windows]:
+        opened.close()
+    assert [error for visitor in visitors for error in visitor.errors] == []
+    assert all(url.startswith(home) for visitor in visitors for url in visitor.requests)

@@ -1,0 +1,82 @@
+from contextlib import closing
+
+from playwright.sync_api import expect
+
+from parlour.games.catalogues import problems
+from parlour.tests.support import ROOT
+from parlour.tests.wire.cutiebomb.clients import Client
+
+from .visitors import PHONE
+
+HOSTILE = '<img src=x onerror="f()">&{name}'
+
+
+def test_a_challenge_is_cancelled_and_declined_and_a_terrain_left_unchosen(visit):
+    ada, bo = visit().log_in("Ada"), visit().log_in("Bo")
+    ada.press("Challenge Bo")
+    expect(bo["#challenge"]).to_contain_text("Ada challenges you!")
+    ada.press("Cancel")
+    expect(bo["#challenge"]).to_be_hidden()
+
+    bo.press("Challenge Ada")
+    ada.press("Decline")
+    expect(bo["#toasts"]).to_have_text("Ada declined.")
+
+    ada.press("Challenge Bo")
+    bo.press("Accept")
+    expect(ada["#terrain-list canvas"]).to_have_count(5)
+    bo.press("Back to the room")
+    expect(ada.button("Challenge Bo")).to_be_visible()
+
+
+def test_a_flash_player_shares_the_public_room_but_not_a_private_one(visit, home, site):
+    ada = visit(home).log_in("Ada")
+    with closing(Client(site[1]).log_in("Tom")) as tom:
+        tom.send("chat", chatMessage="hello")
+        expect(ada["#chat-log"]).to_have_text("Tom hello")
+        expect(ada["#people li"]).to_have_text("TomPlays the Flash game")
+
+        ada.press("Make a private room")
+        expect(ada["#room-name"]).to_have_text("Private room")
+        expect(ada["#chat-log"]).to_be_empty()
+        bo = visit(ada.page.get_by_label("Link to this room").input_value()).log_in("Bo")
+        expect(bo["#people bdi"]).to_have_text(["Ada"])
+
+
+def test_hostile_names_and_chat_stay_text(visit):
+    eve, bo = visit().log_in(HOSTILE), visit().log_in("Bo")
+    bo.page.set_viewport_size(PHONE["viewport"])
+    line = "</p><script>f()</script> Zoë 🎉 &amp; " + "x" * 300
+    eve.say(line)
+    expect(bo["#chat-log"]).to_have_text(f"{HOSTILE} {line}")
+    expect(bo["#people bdi"]).to_have_text(HOSTILE)
+    assert bo.page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    eve.play(bo)
+    expect(bo["#name-0"]).to_have_text(HOSTILE)
+    eve.surrender()
+    expect(bo["#result-reason"]).to_have_text(f"{HOSTILE} surrendered.")
+    expect(bo['img[src="x"], body script']).to_have_count(0)
+
+
+def test_a_blank_name_is_turned_away_with_the_reason(visit):
+    nobody = visit()
+    nobody.page.get_by_label("Your name").fill("   ")
+    nobody.press("Let’s play!")
+    expect(nobody["#login-problem"]).to_have_text("That name is empty or too long.")
+
+
+def test_the_page_speaks_the_browsers_language_until_told_otherwise(visit):
+    ada = visit(locale="es-MX")
+    ada.page.get_by_label("Tu nombre").fill("Ada")
+    ada.press("¡A jugar!")
+    expect(ada.button("Retar a Dormilón")).to_be_visible()
+    ada.press("Ayuda y ajustes")
+    ada["#language"].select_option("pt")
+    ada.press("Fechar")
+    expect(ada.button("Desafiar Soneca")).to_be_visible()
+    ada.page.reload()
+    expect(ada.button("Desafiar Soneca")).to_be_visible()
+
+
+def test_the_catalogues_are_in_step_with_the_page():
+    assert problems(ROOT / "wire" / "web") == []
