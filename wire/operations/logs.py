@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 
 # Controls, line separators, what reorders text on screen, and surrogates, which cannot be written.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_URL_PASSWORD = re.compile(r"(://[^/\s:@]*:)[^/\s]+@")
+_URL_PASSWORD = re.compile(r"(://[^/\s:@\[]*:)[^/\s]+(?=@)|([?&](?:ssl_)?password=)[^&\s]+")
 # These log every request at the level "info".
 _TALKATIVE = ("httpx", "httpcore", "discord", "telegram", "asyncio")
 REDACTED = "[redacted]"
@@ -33,7 +33,7 @@ def redact(text: str, secrets: Iterable[str]) -> str:
     }
     for spelling in sorted(spellings, key=len, reverse=True):
         text = text.replace(spelling, REDACTED)
-    return _URL_PASSWORD.sub(rf"\1{REDACTED}@", text)
+    return _URL_PASSWORD.sub(rf"\1\2{REDACTED}", text)
 
 
 class Formatter(logging.Formatter):

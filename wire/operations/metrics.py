@@ -14,6 +14,14 @@ CHILDREN = 128
 """How many children of each supervisor to look at: more than any has that is not dynamic."""
 
 _STRATEGIES = ("one_for_one", "one_for_all", "rest_for_one")
+_OF_A_PROCESS: tuple[tuple[type[GaugeMetricFamily | CounterMetricFamily], str, str, str], ...] = (
+    (GaugeMetricFamily, "parlour_actors", "actors", "Live actors."),
+    (GaugeMetricFamily, "parlour_queued_messages", "queued", "Messages waiting or in hand."),
+    (GaugeMetricFamily, "parlour_timers", "timers", "Timers that are set."),
+    (CounterMetricFamily, "parlour_messages", "handled", "Messages handled."),
+    (CounterMetricFamily, "parlour_exits", "deaths", "Actors that have ended, for any reason."),
+    (CounterMetricFamily, "parlour_crashes", "crashes", "Actors that have raised an exception."),
+)
 
 
 def render(service: str, node: str, tree: TreeNode | None) -> bytes:
@@ -29,18 +37,21 @@ class _Node(Collector):
         self._tree = tree
 
     def collect(self) -> Iterator[Metric]:
-        now = statistics()
         yield InfoMetricFamily("parlour_node", "Which node this is.", self._names)
-        yield GaugeMetricFamily("parlour_actors", "Live actors.", now.actors)
-        yield GaugeMetricFamily("parlour_queued_messages", "Messages waiting or in hand.", now.queued)
-        yield GaugeMetricFamily("parlour_timers", "Timers that are set.", now.timers)
-        yield CounterMetricFamily("parlour_messages", "Messages handled.", now.handled)
-        yield CounterMetricFamily("parlour_exits", "Actors that have ended, for any reason.", now.deaths)
-        yield CounterMetricFamily("parlour_crashes", "Actors that have raised an exception.", now.crashes)
+        fixed = list(_fixed(self._tree, "")) if self._tree else []
+        # Apart, because a sum of counters would fall when a worker restarts.
+        processes = {"main": statistics()} | {
+            path: root.statistics for path, actor in fixed for root in actor.children if root.statistics
+        }
+        for kind, name, field, meaning in _OF_A_PROCESS:
+            family = kind(name, meaning, labels=["process"])
+            for process, figures in processes.items():
+                family.add_metric([process], getattr(figures, field))
+            yield family
         children = GaugeMetricFamily("parlour_children", "Actors that this one supervises.", labels=["path"])
         mailbox = GaugeMetricFamily("parlour_mailbox", "Messages waiting for this actor.", labels=["path"])
         restarts = CounterMetricFamily("parlour_restarts", "Restarts of this actor.", labels=["path"])
-        for path, actor in _fixed(self._tree, "") if self._tree else ():
+        for path, actor in fixed:
             children.add_metric([path], actor.count)
             mailbox.add_metric([path], actor.mailbox)
             restarts.add_metric([path], actor.restarts)

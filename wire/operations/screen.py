@@ -17,13 +17,13 @@ _ABOVE_THE_ROWS = 4
 _LONGEST_ID = 22
 
 
-def draw(snapshot: Snapshot, height: int | None) -> Group:
+def draw(snapshot: Snapshot, height: int | None, scrolled: int = 0) -> Group:
     """The figures and the tree. To fit `height`, long lists of children are cut to their busiest."""
-    figures = snapshot["statistics"]
+    figures = snapshot["totals"]
     heading = Text.assemble(
         (printable(snapshot["node"]), "bold"),
         f"  pid {snapshot['pid']}  {snapshot['phase']}  up {timedelta(seconds=int(snapshot['uptime']))}",
-        ("  q quits" if height else "", "dim"),
+        ("  ↑↓ scroll, q quits" if height else "", "dim"),
         f"\n{figures['actors']:,} actors  {figures['rate']:,.0f} messages/s  {figures['queued']:,} queued  "
         f"{figures['timers']:,} timers  {figures['crashes']:,} crashes\n",
         no_wrap=True,
@@ -40,9 +40,15 @@ def draw(snapshot: Snapshot, height: int | None) -> Group:
         expand=height is not None,
     )
     if snapshot["tree"] is not None:
-        for row in _fitted(snapshot["tree"], height and height - _ABOVE_THE_ROWS):
+        for row in _fitted(snapshot["tree"], height and height - _ABOVE_THE_ROWS)[scrolled:]:
             table.add_row(*row)
     return Group(heading, table)
+
+
+def overflow(snapshot: Snapshot, height: int) -> int:
+    """How many rows do not fit, even with the long lists cut."""
+    room = height - _ABOVE_THE_ROWS
+    return len(_fitted(snapshot["tree"], room)) - room if snapshot["tree"] else 0
 
 
 def _fitted(tree: Snapshot, room: int | None) -> list[_Row]:

@@ -16,7 +16,7 @@ from rich.live import Live
 from ..environment import data_folder
 from ..errors import SetupError
 from . import nodes
-from .screen import Snapshot, draw
+from .screen import Snapshot, draw, overflow
 
 PATIENCE = 15.0
 REFRESH = 1.0
@@ -24,6 +24,8 @@ SAMPLE = 0.25
 """Seconds between the two snapshots from which the first rates come."""
 LISTED_LIVE, LISTED_ONCE = 100, 1000
 """Children asked for of each supervisor, which may have 100,000."""
+
+_SCROLL = {b"j": 1, b"\x1b[B": 1, b"\x1b[6~": 10, b"k": -1, b"\x1b[A": -1, b"\x1b[5~": -10}
 
 
 def top(*, data_dir: Path | None, node: str | None, once: bool, json: bool) -> None:
@@ -53,11 +55,18 @@ def _print_json(snapshots: Iterator[Snapshot], once: bool) -> None:
 
 def _show(snapshots: Iterator[Snapshot], console: Console) -> None:
     with _keys_at_once(), Live(console=console, screen=True, auto_refresh=False) as live:
+        keyboard = [sys.stdin] if sys.stdin.isatty() else []
+        scrolled = 0
         for snapshot in snapshots:
-            live.update(draw(snapshot, console.height), refresh=True)
-            keyboard = [sys.stdin] if sys.stdin.isatty() else []
-            if select.select(keyboard, [], [], REFRESH)[0] and os.read(0, 64) in (b"", b"q", b"Q", b"\x1b"):
-                return
+            due = time.monotonic() + REFRESH
+            while (left := due - time.monotonic()) > 0:
+                scrolled = max(0, min(scrolled, overflow(snapshot, console.height)))
+                live.update(draw(snapshot, console.height, scrolled), refresh=True)
+                if select.select(keyboard, [], [], left)[0]:
+                    keys = os.read(0, 64)
+                    if keys in (b"", b"\x1b") or b"q" in keys.lower():
+                        return
+                    scrolled += sum(keys.count(key) * step for key, step in _SCROLL.items())
 
 
 @contextmanager
@@ -103,22 +112,28 @@ def _fetch(folder: Path, node: str, limit: int) -> Snapshot:
 
 
 def add_rates(before: Snapshot, now: Snapshot) -> None:
-    """Give `now`, and each actor in it, the messages a second since `before`."""
+    """Give each actor and process in `now` its messages a second since `before`, and add the processes up."""
     seconds = max(now["uptime"] - before["uptime"], 0.001)
 
     def rate(old: int, new: int) -> float:
         return round(max(new - old, 0) / seconds, 1)
 
-    earlier = {
-        (actor["pid"], actor.get("serial", actor.get("id"))): actor["handled"]
-        for actor in _actors(before["tree"])
-    }
-    now["statistics"]["rate"] = rate(before["statistics"]["handled"], now["statistics"]["handled"])
+    earlier = {(actor["pid"], actor["serial"]): actor["handled"] for actor in _actors(before["tree"])}
     for actor in _actors(now["tree"]):
         del actor["type"]
         # One that is newly listed may be old, so its count says nothing yet.
-        old = earlier.get((actor["pid"], actor.get("serial", actor.get("id"))))
+        old = earlier.get((actor["pid"], actor["serial"]))
         actor["rate"] = None if old is None else rate(old, actor["handled"])
+    were = _processes(before)
+    for pid, figures in _processes(now).items():
+        figures["rate"] = rate(were.get(pid, figures)["handled"], figures["handled"])
+    now["totals"] = {name: sum(each[name] for each in _processes(now).values()) for name in now["statistics"]}
+
+
+def _processes(snapshot: Snapshot) -> dict[int, Snapshot]:
+    """The statistics of the main process and of each worker."""
+    holders = (snapshot, *_actors(snapshot["tree"]))
+    return {holder["pid"]: holder["statistics"] for holder in holders if holder["statistics"]}
 
 
 def _actors(tree: Snapshot | None) -> Iterator[Snapshot]:

@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 
@@ -11,7 +10,8 @@ class Service(subprocess.Popen):
     def __init__(self, choices, **options):
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
         module = "parlour.tests.wire.operations.service"
-        super().__init__([sys.executable, "-m", module, json.dumps(choices)], text=True, **pipes, **options)
+        script = f"from {module} import main; main(**{choices!r})"
+        super().__init__([sys.executable, "-c", script], text=True, **pipes, **options)
 
     def expect(self, start):
         line = self.stdout.readline()

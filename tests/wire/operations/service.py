@@ -1,13 +1,12 @@
-"""A small service for the tests to run. Its first argument is a JSON object of choices."""
+"""A small service for the tests to run."""
 
-import json
 import socket
 import sys
 import threading
 from pathlib import Path
 
 from parlour.actors import Actor, send_after
-from parlour.supervision import Backoff, Child, DynamicSupervisor, start_child
+from parlour.supervision import Backoff, Child, DynamicSupervisor, Supervisor, Worker, start_child
 from parlour.wire.errors import SetupError
 from parlour.wire.operations.run import abort, run
 
@@ -49,12 +48,17 @@ class Host(Actor):
             threading.Event().wait()
 
 
+def work(**_):
+    crowd = [Child(f"guest-{number}", Actor) for number in range(50)]
+    return Child("demo", Supervisor, ([Child("crowd", Supervisor, (crowd,))],))
+
+
 def drain():
     print("draining", flush=True)
     sys.stdin.readline()
 
 
-def main(data_dir, mood="calm", crowd=0, windows=False, **options):
+def main(data_dir, mood="calm", crowd=0, workers=0, windows=False, **options):
     if windows:
         del socket.AF_UNIX
         socket.__all__.remove("AF_UNIX")
@@ -62,6 +66,7 @@ def main(data_dir, mood="calm", crowd=0, windows=False, **options):
     children = [
         Child("crowd", DynamicSupervisor, name="crowd"),
         Child("host", Host, (mood, crowd), backoff=Backoff(600, 600) if mood == "flap" else None),
+        *(Child(f"worker-{number + 1}", Worker, (work,)) for number in range(workers)),
     ]
     try:
         run(
@@ -75,7 +80,3 @@ def main(data_dir, mood="calm", crowd=0, windows=False, **options):
         )
     except SetupError as error:
         sys.exit(f"Error: {error}")
-
-
-if __name__ == "__main__":
-    main(**json.loads(sys.argv[1]))

@@ -32,6 +32,8 @@ def test_a_secret_is_in_no_message_argument_or_traceback(log_format, spelling):
 def test_a_password_in_any_url_is_redacted():
     line = Formatter("text").format(record("no rediss://me:p@ss@example.org:6379/0 or redis://:pw@db"))
     assert line.endswith("no rediss://me:[redacted]@example.org:6379/0 or redis://:[redacted]@db")
+    line = Formatter("text").format(record("unix:///run/redis?password=pw&db=1"))
+    assert line.endswith("unix:///run/redis?password=[redacted]&db=1")
 
 
 def test_users_text_cannot_forge_a_line_or_drive_the_terminal():

@@ -83,6 +83,22 @@ def test_a_damaged_store_is_one_line_and_is_left_alone(start, tmp_path):
     assert (tmp_path / "parlour.db").read_text() == "not a database " * 100
 
 
+def test_with_redis_the_service_is_a_node_and_makes_no_database(start, redis_server, tmp_path):
+    service = start(redis=redis_server.url).ready()
+    assert redis_server.client().keys("parlour:*")
+    service.send_signal(signal.SIGINT)
+    assert service.wait(60) == 0
+    assert not (tmp_path / "parlour.db").exists()
+
+
+def test_a_redis_that_is_away_is_one_line_without_its_password(start, redis_server):
+    redis_server.stop()
+    code, _, err = start(redis=redis_server.url.replace("://", "://me:swordfish@")).outcome()
+    assert (code, err.count("\n")) == (1, 1)
+    assert err.startswith("Error: Cannot reach Redis")
+    assert "swordfish" not in err
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="reads another process's limit")
 def test_the_descriptor_limit_is_raised(start):
     service = start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (100, 900))).ready()
@@ -114,7 +130,7 @@ def test_health_names_a_child_that_is_down(start):
     port = start(mood="flap", metrics_port=0).metrics_port()
     wait_until(lambda: fetch(port, "/healthz").status == 503)
     assert fetch(port, "/healthz").body == b"not running: host\n"
-    assert b"parlour_crashes_total 1.0" in fetch(port, "/metrics").body
+    assert b'parlour_crashes_total{process="main"} 1.0' in fetch(port, "/metrics").body
 
 
 def test_a_local_tree_keeps_what_it_stored_and_leaves_nothing_running(tmp_path, monkeypatch):

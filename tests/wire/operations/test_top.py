@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from parlour.tests.support import command
+from parlour.tests.wire.http.support import fetch
 from parlour.wire.errors import SetupError
 from parlour.wire.operations import nodes
 from parlour.wire.operations.top import add_rates
@@ -28,6 +29,17 @@ def test_json_has_the_tree_with_rates_and_the_true_count_of_a_crowd(start, tmp_p
     assert (store["id"], store["state"], store["mailbox"], store["restarts"]) == ("store", "open", 0, 0)
     assert (crowd["count"], len(crowd["children"])) == (1500, 1000)
     assert host["rate"] > store["rate"] == 0
+
+
+def test_top_and_metrics_reach_into_workers(start, tmp_path):
+    port = start(workers=2, metrics_port=0).metrics_port()
+    snapshot = json.loads(top(tmp_path, "--once", "--json").stdout)
+    roots = [worker["children"][0] for worker in snapshot["tree"]["children"][-2:]]
+    assert len({snapshot["pid"], *(root["pid"] for root in roots)}) == 3
+    assert snapshot["totals"]["actors"] >= snapshot["statistics"]["actors"] + 2 * 50
+    metrics = fetch(port, "/metrics").body.decode()
+    assert 'parlour_children{path="worker-2/crowd"} 50.0' in metrics
+    assert f'parlour_actors{{process="worker-1"}} {roots[0]["statistics"]["actors"]}.0' in metrics
 
 
 def test_users_text_stays_text(start, tmp_path):
@@ -93,10 +105,10 @@ def test_a_nodes_name_cannot_lead_out_of_the_folder(tmp_path):
 
 def test_a_rate_follows_its_actor_whatever_its_place_and_is_unknown_for_a_newcomer():
     def actor(serial, handled, pid=1, children=()):
-        return {"type": "", "serial": serial, "handled": handled, "pid": pid, "children": children}
+        return dict(type="", serial=serial, handled=handled, pid=pid, children=children, statistics=None)
 
     def snapshot(uptime, *children):
-        return {"uptime": uptime, "statistics": {"handled": 0}, "tree": actor(1, 0, children=children)}
+        return dict(uptime=uptime, pid=1, statistics={"handled": 0}, tree=actor(1, 0, children=children))
 
     now = snapshot(12, actor(3, 130), actor(3, 8, pid=2), actor(4, 999))
     add_rates(snapshot(10, actor(2, 50), actor(3, 100), actor(3, 0, pid=2)), now)
