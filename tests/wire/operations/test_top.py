@@ -105,10 +105,22 @@ def test_a_nodes_name_cannot_lead_out_of_the_folder(tmp_path):
 
 def test_a_rate_follows_its_actor_whatever_its_place_and_is_unknown_for_a_newcomer():
     def actor(serial, handled, pid=1, children=()):
-        return dict(type="", serial=serial, handled=handled, pid=pid, children=children, statistics=None)
+        return {
+            "type": "",
+            "serial": serial,
+            "handled": handled,
+            "pid": pid,
+            "children": children,
+            "statistics": None,
+        }
 
     def snapshot(uptime, *children):
-        return dict(uptime=uptime, pid=1, statistics={"handled": 0}, tree=actor(1, 0, children=children))
+        return {
+            "uptime": uptime,
+            "pid": 1,
+            "statistics": {"handled": 0},
+            "tree": actor(1, 0, children=children),
+        }
 
     now = snapshot(12, actor(3, 130), actor(3, 8, pid=2), actor(4, 999))
     add_rates(snapshot(10, actor(2, 50), actor(3, 100), actor(3, 0, pid=2)), now)
