@@ -12,13 +12,14 @@ from msgspec.structs import replace
 
 from ...actors import DurableMachine, Future, Message, Result, Step, StoreError, storage, whereis
 from ...supervision import Child, Directory
-from .effects import Announce, Effect, Order
+from .effects import Announce, Effect, Order, Say
 from .events import Behind, TimerEvent
 from .states import Idle, Playing, Rules, State, Stopped
 from .tables import OUIJA
 
 DIRECTORY: Final = "ouija"
 HISTORY: Final = 10
+_IN_ORDER: Final = "game"
 
 
 class Look(Message, frozen=True, tag="ouija.look"):
@@ -75,12 +76,15 @@ class OuijaChannel(DurableMachine):
         return Step(step.state, effects)
 
     def lane(self, effect: Effect) -> str:
-        # What is said keeps its order. A slow deletion, reaction or reading holds up nothing else.
-        return "ouija.say" if isinstance(effect, Announce) else effect.type
+        # What the game says keeps its order. Nothing else holds it up: no slow deletion, pin or
+        # reading, and no flood of commands.
+        in_order = isinstance(effect, Announce) or (isinstance(effect, Say) and not effect.aside)
+        return _IN_ORDER if in_order else effect.type
 
     def perform(self, effect_id: str, effect: Effect) -> Future[Any]:  # type: ignore[override]
         if stage := whereis(self.stage):
-            return stage.request(Order(self.key, effect))
+            settled = self.state.channel.last_result if self.lane(effect) == _IN_ORDER else 0
+            return stage.request(Order(self.key, effect, settled))
         away: Future[Any] = Future()
         away.set_exception(LookupError(f"{self.stage} is not running"))
         return away

@@ -7,7 +7,10 @@ from .events import Read
 
 
 class Say(Message, frozen=True, tag="ouija.say"):
-    """Tell the channel something, in answer to the message `cause`. A `brief` one is removed again."""
+    """Tell the channel something, in answer to the message `cause`. A `brief` one is removed again.
+
+    An `aside` answers a command, and has no place in the order of what the game itself says.
+    """
 
     topic: str
     cause: int
@@ -16,6 +19,7 @@ class Say(Message, frozen=True, tag="ouija.say"):
     status: str = ""
     archive: bool = False
     brief: bool = False
+    aside: bool = False
 
 
 class Delete(Data, frozen=True, tag="delete"):
@@ -39,7 +43,7 @@ class OfferThumbs(Data, frozen=True, tag="offer_thumbs"):
 
 
 class Announce(Data, frozen=True, tag="announce"):
-    """Post a game's result, then pin or archive it."""
+    """Post a game's result. A place that can pin or archive it answers with `Announced`."""
 
     goodbye: int
     question: str
@@ -48,11 +52,29 @@ class Announce(Data, frozen=True, tag="announce"):
     language: str = ""
 
 
-Effect: TypeAlias = Say | Delete | Retract | OfferThumbs | Announce | Read
+class Announced(Message, frozen=True, tag="ouija.announced"):
+    """The event that answers `Announce`: the messages that hold the result, if any could be posted."""
+
+    result: Announce
+    ids: tuple[int, ...]
+
+
+class Keep(Data, frozen=True, tag="keep"):
+    """Pin these messages, or archive their result."""
+
+    result: Announce
+    ids: tuple[int, ...]
+
+
+Effect: TypeAlias = Say | Delete | Retract | OfferThumbs | Announce | Keep | Read
 
 
 class Order(Message, frozen=True, tag="ouija.order"):
-    """An effect on its way to the actor that carries it out, whose reply is an event or None."""
+    """An effect on its way to the actor that carries it out, whose reply is an event or None.
+
+    Our messages up to the id `settled` belong to earlier games, however alike they read.
+    """
 
     channel: str
     effect: Effect
+    settled: int = 0

@@ -9,7 +9,7 @@ from ...actors import Data, Message
 
 
 class Posted(Message, frozen=True, tag="ouija.posted"):
-    """A person's message that is no command. `extras` are files, stickers and the like.
+    """A person's message that is no command. `extras` are files, stickers and the like, or an unseen edit.
 
     `at` is its time, by which a flood of mistakes gets one notice. Without it each gets its own.
     """
@@ -26,6 +26,7 @@ class Command(Message, frozen=True, kw_only=True):
 
     id: int
     private: bool = False
+    at: float | None = None
 
 
 class Start(Command, frozen=True, tag="ouija.start"):

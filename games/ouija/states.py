@@ -23,6 +23,7 @@ class Channel(Data, frozen=True, tag="channel"):
     language: str = ""
     archive: bool = False
     last_question: str = ""
+    last_result: int = 0  # The id of its last message.
     # Ids up to `floor`, and those in `recent`, have been judged. The gaps let a late event in.
     floor: int = 0
     recent: tuple[int, ...] = ()
@@ -65,9 +66,13 @@ class Game(Data, frozen=True, tag="game"):
 
 
 class Vote(Data, frozen=True, tag="vote"):
-    """The thumbs on a Goodbye. `touched` voters have acted since the last recount was asked for."""
+    """The thumbs on a Goodbye. `touched` voters have acted since the last recount was asked for.
+
+    `ends` is on the clock of the messages' `at`. It sorts what was missed into during and after the vote.
+    """
 
     goodbye: Entry
+    ends: float | None = None
     ballots: tuple[Ballot, ...] = ()
     touched: tuple[str, ...] = ()
 

@@ -9,13 +9,27 @@ from msgspec.structs import replace
 from ...actors import CancelTimer, Reply, Result, SetTimer, Step
 from .effects import Announce, Delete, OfferThumbs, Say
 from .events import Command, Posted, Read, RecountDue, TimeUp
-from .states import Channel, Closing, Entry, Game, Idle, Live, Playing, Rules, State, Stopped, Vote, Voting
+from .states import (
+    Channel,
+    Closing,
+    Entry,
+    Expiring,
+    Game,
+    Idle,
+    Live,
+    Playing,
+    Rules,
+    State,
+    Stopped,
+    Vote,
+    Voting,
+)
 
 RECOUNT_SECONDS: Final = 15
 NOTICE_SECONDS: Final = 8
 QUIET_SECONDS: Final = 30
 """A kind of mistake is explained again only after this long without it."""
-REMEMBERED: Final = 100
+REMEMBERED: Final = 1000
 """How many messages late an event may be, and still be judged."""
 STOP_TIMERS: Final = (CancelTimer("vote"), CancelTimer("recount"))
 NEXT_RECOUNT: Final = SetTimer("recount", RECOUNT_SECONDS, RecountDue())
@@ -48,7 +62,7 @@ def say(state: State, topic: str, cause: int, **details: Any) -> Say:
 
 def answer(state: S, command: Command, topic: str, **details: Any) -> Step[S]:
     """Answer a command where it was given."""
-    words = say(state, topic, command.id, **details)
+    words = say(state, topic, command.id, aside=True, **details)
     return Step(state, [Reply(words) if command.private else words])
 
 
@@ -107,8 +121,9 @@ def drop(state: Live, ids: Iterable[int]) -> Step[Live]:
 
 def open_vote(state: Playing, post: Posted, rules: Rules) -> Step[Voting]:
     """Stop play for a Goodbye."""
+    ends = None if post.at is None else post.at + rules.vote_seconds
     return Step(
-        Voting(state.channel, state.game, Vote(Entry(post.id, post.author, post.text))),
+        Voting(state.channel, state.game, Vote(Entry(post.id, post.author, post.text), ends)),
         [
             SetTimer("vote", rules.vote_seconds, TimeUp()),
             NEXT_RECOUNT,
@@ -125,7 +140,7 @@ def decide(state: Voting, rules: Rules) -> Step[Live]:
     if state.vote.count(up=False) >= rules.votes:
         return play_on(state, "vote_lost")
     if state.vote.count(up=True) >= rules.votes:
-        return after(STOP_TIMERS, read(Closing(state.channel, state.game, state.vote)))
+        return last_reading(Closing(state.channel, state.game, state.vote))
     return Step(state)
 
 
@@ -142,6 +157,16 @@ def finish(state: Stopped) -> Step[Idle]:
     result = Result(str(game.id), "", "ouija", "answered", {"question": game.question, "answer": game.answer})
     announce = Announce(state.vote.goodbye.id, game.question, game.answer, channel.archive, channel.language)
     return Step(Idle(channel), [*STOP_TIMERS, result, announce])
+
+
+def last_reading(state: Closing | Expiring) -> Step[Live]:
+    """The vote is over. What is posted from now on waits to see how it ended."""
+    return after(STOP_TIMERS, read(hold(state)))
+
+
+def hold(state: S) -> S:
+    """Keep new messages back until a whole reading has come."""
+    return amend(state, backlog=state.channel.backlog or ())
 
 
 def read(state: Live, *, whole: bool = True) -> Step[Live]:

@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from ...actors import Refused, SetTimer, Step, Table
-from . import steps
+from . import readings, steps
 from .characters import GOODBYE, read_entry
-from .effects import Retract
+from .effects import Announced, Keep, Retract
 from .events import (
     Ask,
     Behind,
@@ -212,13 +212,13 @@ def recount(state: Voting, event: RecountDue, rules: Rules) -> Step[State]:
 @OUIJA.row(Voting, TimeUp, to=Expiring)
 def time_up(state: Voting, event: TimeUp, rules: Rules) -> Step[State]:
     """Read the channel for a last count."""
-    return steps.after(steps.STOP_TIMERS, steps.read(Expiring(state.channel, state.game, state.vote)))
+    return steps.last_reading(Expiring(state.channel, state.game, state.vote))
 
 
 @OUIJA.row(ANY, Behind)
 def behind(state: State, event: Behind, rules: Rules) -> Step[State]:
     """Read what was missed, and hold new messages until then."""
-    waiting = steps.amend(state, backlog=state.channel.backlog or ())
+    waiting = steps.hold(state)
     if isinstance(waiting, Idle | Disabled):
         since = max(event.since, state.channel.newest)
         if event.newest <= since:
@@ -232,48 +232,29 @@ def behind(state: State, event: Behind, rules: Rules) -> Step[State]:
 @OUIJA.row(ANY, Reread, to=(Idle, Playing, Voting, Closing, Disabled), stay=True)
 def reread(state: State, event: Reread, rules: Rules) -> Step[State]:
     """Apply missed deletions, edits, messages and thumbs. Announce the answer if the Goodbye has passed."""
-    missed = _missed(state, event)
+    missed = readings.missed(state, event)
     if event.asked.whole:
         state = steps.amend(state, backlog=None)
     effects: list[Any] = []
     for each in missed:
+        if event.asked.whole and isinstance(state, Stopped) and readings.follows_vote(state, each):
+            over = Expiring(state.channel, state.game, state.vote) if isinstance(state, Voting) else state
+            step = readings.settle(over, event, rules)
+            state = step.state
+            effects += step.effects
         with contextlib.suppress(Refused):
             step = OUIJA.step(state, each, rules)
             state = step.state
             effects += step.effects
-    return steps.after(effects, _settle(state, event, rules) if isinstance(state, Stopped) else Step(state))
+    last = readings.settle(state, event, rules) if isinstance(state, Stopped) else Step(state)
+    return steps.after(effects, last)
 
 
-def _missed(state: State, event: Reread) -> list[Removed | Edited | Incoming]:
-    """The events that would have brought the state to what the channel shows."""
-    asked, posts = event.asked, {post.id: post for post in event.posts or ()}
-    changes: list[Removed | Edited] = []
-    if event.posts is not None and not isinstance(state, Idle | Disabled):
-        for entry in steps.standing(state):
-            if post := posts.get(entry.id):
-                text = post.text if isinstance(post, Posted) else ""
-                changes += [Edited(entry.id, text)] if text != entry.text else []
-            elif asked.after < entry.id <= asked.upto:
-                changes.append(Removed((entry.id,)))
-    if asked.whole:
-        posts |= {post.id: post for post in state.channel.backlog or ()}
-    return [*changes, *(posts[id] for id in sorted(posts))]
-
-
-def _settle(state: Voting | Expiring | Closing, event: Reread, rules: Rules) -> Step[State]:
-    """Take the thumbs from a reading, but for those of people who have acted since, and decide."""
-    vote, whole = state.vote, event.asked.whole
-    if isinstance(state, Closing):
-        return steps.finish(state) if whole else Step(state)
-    if any(post.id == vote.goodbye.id for post in event.posts or ()):
-        counted = [b for b in event.ballots if b.message == vote.goodbye.id and b.voter not in vote.touched]
-        vote = replace(vote, ballots=(*counted, *(b for b in vote.ballots if b.voter in vote.touched)))
-        state = replace(state, vote=vote)
-    if whole and vote.count(up=True) >= rules.votes > vote.count(up=False):
-        return steps.finish(state)
-    if isinstance(state, Expiring):
-        return steps.play_on(state, "vote_expired") if whole else Step(state)
-    return steps.after([steps.NEXT_RECOUNT], steps.decide(state, rules))
+@OUIJA.row(ANY, Announced)
+def announced(state: State, event: Announced, rules: Rules) -> Step[State]:
+    """Have the result pinned or archived."""
+    newest = max((state.channel.last_result, *event.ids))
+    return Step(steps.amend(state, last_result=newest), [Keep(event.result, event.ids)])
 
 
 @OUIJA.row(ANY, Swept)

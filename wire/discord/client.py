@@ -164,7 +164,10 @@ class Client(discord.Client):
         if id in self._caught_up or not (playable or id in self._watched):
             return
         self._caught_up.add(id)
-        moment = max(time.time() - MISSED_SECONDS, *self.identifies.times[:1])
+        # Nothing was meant for the bot before its first run, or before it joined the server.
+        me = channel.guild.me if isinstance(channel, Place) else None
+        joined = me.joined_at.timestamp() if me and me.joined_at else 0
+        moment = max(time.time() - MISSED_SECONDS, joined, *self.identifies.times[:1])
         since = discord.utils.time_snowflake(datetime.fromtimestamp(moment, UTC))
         newest = (getattr(channel, "last_message_id", None) or 0) if playable else 0
         if id in self._watched or newest > since:

@@ -101,6 +101,10 @@ class Connection(Bridge):
             raise Unreachable(
                 f"Cannot reach Discord's API. Check the network, and any --api-url: {error}"
             ) from None
+        except (TypeError, KeyError):  # discord.py takes whatever comes with a 200 for the bot's user.
+            raise Unreachable(
+                "Something other than Discord's API answered. Check the network, and any --api-url."
+            ) from None
         _invite(self._client.application_id)
         if self._client.application and self._client.application.interactions_endpoint_url:
             logger.warning(
@@ -133,3 +137,11 @@ class Connection(Bridge):
 def _invite(application: int) -> None:
     link = discord.utils.oauth_url(application, permissions=PERMISSIONS)
     print(f"Invite the bot to a server: {link}", flush=True)
+
+
+def without_traceback(record: logging.LogRecord) -> bool:
+    """A log filter. To discord.py each failed reconnection is an error with a traceback, but it is no bug."""
+    if str(record.msg).startswith("Attempting a reconnect") and record.exc_info:
+        record.msg, record.args = f"{record.getMessage()}, after: {record.exc_info[1]}", None
+        record.exc_info, record.levelno, record.levelname = None, logging.WARNING, "WARNING"
+    return True

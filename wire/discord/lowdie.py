@@ -18,6 +18,7 @@ from ...games.wording import Catalogue
 from ...supervision import route
 from .markup import LIMIT, escape, pack, pieces
 from .slash import LOWDIE_ACTIONS, TROUBLE, patiently
+from .translate import storable
 
 logger = logging.getLogger(__name__)
 CATALOGUE = Catalogue(__file__)
@@ -50,7 +51,7 @@ async def control(interaction: discord.Interaction, data: dict[str, Any]) -> Non
         fields = [
             field for row in data["components"] for field in row.get("components") or [row["component"]]
         ]
-        await _play(interaction, Typed(fields[0]["value"], move))
+        await _play(interaction, Typed(storable(fields[0]["value"]), move))
     else:
         await _play(interaction, Press(move, int(what)))
 

@@ -23,16 +23,25 @@ def is_old(id: int) -> bool:
 
 
 async def post_once(
-    access: Access, place: Place, lines: Iterable[str], *, cause: int, step: str, check: bool = False
+    access: Access,
+    place: Place,
+    lines: Iterable[str],
+    *,
+    cause: int,
+    step: str,
+    check: bool = False,
+    settled: int = 0,
 ) -> list[discord.Message]:
     """Post the lines, as this `step` of what follows from the message `cause`, and return the messages.
 
-    Nonces make a prompt repeat harmless. For a late one, or with `check`, the history is read first.
+    Nonces make a prompt repeat harmless. For a late one, or with `check`, the history is read first,
+    but not the messages up to `settled`.
     """
     earlier: list[discord.Message] = []
     if check or is_old(cause):
         with contextlib.suppress(Denied):
-            earlier = [m for m in await history(access, place, cause) if m.author.id == place.guild.me.id]
+            since = await history(access, place, max(cause, settled))
+            earlier = [message for message in since if message.author.id == place.guild.me.id]
     posted = []
     permission = "send_messages_in_threads" if isinstance(place, discord.Thread) else "send_messages"
     for part, text in enumerate(pack(lines)):

@@ -1,5 +1,6 @@
 """`parlour discord`: checks the options, and runs the tree."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from ..environment import data_folder, required_token
 from ..errors import SetupError
 from ..operations.run import run
 from ..ouija_options import read_rules
-from .connection import PORTAL, Connection
+from .connection import PORTAL, Connection, without_traceback
 from .settings import CONNECTION, KEYS, Settings
 
 
@@ -43,6 +44,7 @@ def serve(
     if gateway_url:
         discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = _url("--gateway-url", gateway_url, "wss", "ws")
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    logging.getLogger("discord.client").addFilter(without_traceback)
     games = list(installed_games())
     settings = Settings(
         token=token,

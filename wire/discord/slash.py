@@ -11,16 +11,19 @@ from discord.http import Route
 from ...actors import Future, Message, Refused
 from ...games.ouija import commands, words
 from ...games.ouija.effects import Say
+from ...games.ouija.events import Enable, Start
 from ...games.wording import LANGUAGES, N_, Catalogue
 from .markup import pack
 from .settings import Settings
 from .stage import Stage
+from .translate import storable
 
 logger = logging.getLogger(__name__)
 CATALOGUE = Catalogue(__file__)
 
 WAIT_SECONDS: Final = 60
 TROUBLE = N_("Something went wrong on my side. Please try again in a moment.")
+MUTE = N_("I cannot play here: I need the View Channel and Send Messages permissions in this channel.")
 LOWDIE_ACTIONS: Final = ("menu", "help", "stats", "language", "resign")
 _LOCALES: Final = ("es-ES", "es-419", "pt-BR")
 _COMMAND, _SUBCOMMAND, _STRING = 1, 1, 3
@@ -133,14 +136,21 @@ async def ouija(
     event = commands.command(
         interaction.id,
         given["name"],
-        "".join(str(option["value"]) for option in given.get("options", ())),
+        storable("".join(str(option["value"]) for option in given.get("options", ()))),
         manager=interaction.permissions.manage_channels,
         playable=settings.plays_in(interaction.channel),
         private=True,
     )
+    _ = CATALOGUE.words(str(interaction.locale))
+    # Slash commands come even from a channel that the bot cannot see, and theirs is the only answer there.
+    granted = interaction.app_permissions
+    in_thread = isinstance(interaction.channel, discord.Thread)
+    speaks = granted.send_messages_in_threads if in_thread else granted.send_messages
+    if isinstance(event, Start | Enable) and not (granted.view_channel and speaks):
+        await interaction.response.send_message(_(MUTE), ephemeral=True)
+        return
     answer = request(interaction.channel_id, event)
     await interaction.response.defer(ephemeral=True)
-    _ = CATALOGUE.words(str(interaction.locale))
     lines = [_("Done.")]
     try:
         if isinstance(say := await patiently(answer), Say):

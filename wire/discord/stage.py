@@ -9,7 +9,7 @@ from typing import Final
 import discord
 
 from ...games.ouija.channel import past_answers
-from ...games.ouija.effects import Announce, Delete, Effect, OfferThumbs, Order, Retract, Say
+from ...games.ouija.effects import Announce, Announced, Delete, Effect, Keep, OfferThumbs, Order, Retract, Say
 from ...games.ouija.events import Gone, Noticed, Read, Reread, Swept
 from ...games.wording import N_, Catalogue
 from .access import GONE, Access, Denied, Place
@@ -46,12 +46,12 @@ class Stage:
         self._settings = settings
         self._voice = MarkdownVoice(settings.rules, settings.prefix, settings.channels)
 
-    async def obey(self, order: Order) -> Gone | Noticed | Reread | Swept | None:
+    async def obey(self, order: Order) -> Announced | Gone | Noticed | Reread | Swept | None:
         """Carry out an effect, and return the event that answers it."""
         effect = order.effect
         try:
             place = await self._access.place(int(order.channel.removeprefix(KEYS)))
-            return await self._carry_out(place, effect)
+            return await self._carry_out(place, effect, order.settled)
         except Denied:
             if isinstance(effect, Read):
                 return Reread(effect)
@@ -68,13 +68,15 @@ class Stage:
             return self._voice.history(await asyncio.to_thread(past_answers, f"{KEYS}{channel}"), language)
         return self._voice.say(say, language)
 
-    async def _carry_out(self, place: Place, effect: Effect) -> Noticed | Reread | Swept | None:
+    async def _carry_out(
+        self, place: Place, effect: Effect, settled: int
+    ) -> Announced | Noticed | Reread | Swept | None:
         match effect:
             case Read():
                 return await read(self._access, place, effect, self._settings)
             case Say():
                 lines = await self.lines(effect, place.id, _locale(place))
-                posted = await self._post(place, lines, effect.cause, effect.topic)
+                posted = await self._post(place, lines, effect.cause, effect.topic, settled=settled)
                 return Noticed(posted[0].id) if effect.brief and posted else None
             case Delete():
                 await self._delete(place, effect)
@@ -85,14 +87,18 @@ class Stage:
             case OfferThumbs():
                 await self._offer_thumbs(place, effect)
             case Announce():
-                await self._announce(place, effect)
+                return await self._announce(place, effect, settled)
+            case Keep():
+                await self._keep(place, effect)
         return None
 
     async def _post(
-        self, place: Place, lines: list[str], cause: int, step: str, *, check: bool = False
+        self, place: Place, lines: list[str], cause: int, step: str, *, check: bool = False, settled: int = 0
     ) -> list[discord.Message]:
         try:
-            return await post_once(self._access, place, lines, cause=cause, step=step, check=check)
+            return await post_once(
+                self._access, place, lines, cause=cause, step=step, check=check, settled=settled
+            )
         except Denied as denied:
             if self._access.is_news(place.id, "post"):
                 logger.warning(
@@ -132,27 +138,34 @@ class Stage:
             if denied.code != 10008:
                 await self._explain(place, CANNOT_REACT, effect.goodbye, effect.language)
 
-    async def _announce(self, place: Place, result: Announce) -> None:
-        lines = self._voice.result(result.question, result.answer, result.language or _locale(place))
-        posted: list[discord.Message] = []
+    def _result(self, place: Place, result: Announce) -> list[str]:
+        return self._voice.result(result.question, result.answer, result.language or _locale(place))
+
+    async def _announce(self, place: Place, result: Announce, settled: int) -> Announced:
+        lines = self._result(place, result)
         try:
-            posted = await self._post(place, lines, result.goodbye, "result", check=True)
+            posted = await self._post(place, lines, result.goodbye, "result", check=True, settled=settled)
         except Denied:
+            posted = []
             with contextlib.suppress(Denied):
                 await self._explain(place, BLOCKED, result.goodbye, result.language)
+        return Announced(result, tuple(message.id for message in posted))
+
+    async def _keep(self, place: Place, effect: Keep) -> None:
+        result = effect.result
         if result.archive:
-            link = (posted[0] if posted else place.get_partial_message(result.goodbye)).jump_url
-            problem = await self._archive(place.guild, [*lines, link], result.goodbye)
+            link = place.get_partial_message(effect.ids[0] if effect.ids else result.goodbye).jump_url
+            problem = await self._archive(place.guild, [*self._result(place, result), link], result.goodbye)
         else:
-            problem = await self._pin(place, posted)
+            problem = await self._pin(place, effect.ids)
         if problem:
             await self._explain(place, problem, result.goodbye, result.language)
 
-    async def _pin(self, place: Place, messages: list[discord.Message]) -> str | None:
+    async def _pin(self, place: Place, ids: tuple[int, ...]) -> str | None:
         try:
-            for message in (message for message in messages if not message.pinned):
+            for id in ids:
                 with self._access.needing(place, "pin_messages"):
-                    await message.pin()
+                    await place.get_partial_message(id).pin()
         except Denied as denied:
             return {30003: PINS_FULL, 10008: None}.get(denied.code, CANNOT_PIN)
         return None

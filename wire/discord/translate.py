@@ -3,6 +3,7 @@
 import re
 
 import discord
+from msgspec.structs import replace
 
 from ...games.ouija import commands
 from ...games.ouija.events import Ballot, Cleared, Incoming, Posted
@@ -11,6 +12,12 @@ from .settings import Settings
 UP, DOWN = "👍", "👎"
 _THUMB = re.compile("([👍👎])\ufe0f?([\U0001f3fb-\U0001f3ff]?)\ufe0f?")
 _SUPER = "super"
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """The text without halves of surrogate pairs, which JSON can carry and UTF-8 cannot."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def is_by_a_person(message: discord.Message) -> bool:
@@ -21,10 +28,12 @@ def is_by_a_person(message: discord.Message) -> bool:
 
 def incoming(message: discord.Message, settings: Settings, *, manager: bool, playable: bool) -> Incoming:
     """A person's message, as a command or a post."""
-    if given := commands.split(message.content, settings.prefix):
-        return commands.command(message.id, *given, manager=manager, playable=playable)
-    extras = bool(message.attachments or message.stickers or message.poll or message.message_snapshots)
-    return Posted(message.id, str(message.author.id), message.content, message.created_at.timestamp(), extras)
+    text, at = storable(message.content), message.created_at.timestamp()
+    if given := commands.split(text, settings.prefix):
+        return replace(commands.command(message.id, *given, manager=manager, playable=playable), at=at)
+    extras = message.attachments or message.stickers or message.poll or message.message_snapshots
+    # A message that is first seen in the history has no earlier text to compare, only the mark of an edit.
+    return Posted(message.id, str(message.author.id), text, at, bool(extras or message.edited_at))
 
 
 def thumb(emoji: discord.PartialEmoji | discord.Emoji | str) -> tuple[bool, str] | None:

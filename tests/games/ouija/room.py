@@ -63,7 +63,7 @@ class Room:
         self.deaf = False
 
     def command(self, name, argument="", manager=False, **details):
-        event = command(next(self.ids), name, argument, manager=manager, **details)
+        event = replace(command(next(self.ids), name, argument, manager=manager, **details), at=self.time)
         self.posts[event.id] = event
         self.happen(event)
         return event

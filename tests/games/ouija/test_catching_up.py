@@ -14,11 +14,11 @@ from .room import Room
 
 def test_a_repeated_event_is_judged_once(room):
     start = room.command("start")
-    posts = room.spell("AB" * 150)
+    posts = room.spell("AB" * 550)
     for event in (start, posts[0], posts[-1], posts[-1]):
         room.fire(event)
-    assert (room.state.game.answer, room.topics, room.done(Delete)) == ("AB" * 150, ["started"], [])
-    assert len(room.state.channel.recent) <= 100
+    assert (room.state.game.answer, room.topics, room.done(Delete)) == ("AB" * 550, ["started"], [])
+    assert len(room.state.channel.recent) <= 1000
 
 
 def test_a_late_letter_takes_its_place_even_after_the_goodbye(room):
@@ -74,6 +74,50 @@ def test_a_whole_game_that_was_missed_is_played_through(room):
     assert (room.answers, room.texts[0]) == (["HI"], "talk before the game")
 
 
+def test_what_was_missed_after_a_passed_votes_deadline_is_no_part_of_it(room):
+    goodbye = room.until_goodbye()
+    with room.unheard():
+        room.vote(goodbye, "ann", "bob")
+        room.post("dan", "during the vote")
+        room.time += 601
+        room.post("dan", "after the game")
+        room.command("start")
+        room.spell("OK")
+    room.fire(Behind())
+    assert (room.answers, room.state.game.answer) == (["HI"], "OK")
+    assert room.texts == ["H", "I", "Goodbye", "after the game", "O", "K"]
+
+
+def test_letters_that_were_missed_after_a_vote_ran_out_count(room):
+    room.until_goodbye()
+    with room.unheard():
+        room.time += 601
+        room.spell("YA")
+    room.fire(Behind())
+    assert (room.state.type, room.texts) == ("playing", list("HIYA"))
+
+
+def test_a_letter_does_not_pay_for_a_slow_last_count(room):
+    room.until_goodbye()
+    room.slow = True
+    room.time += 601
+    room.fire(TimeUp())
+    room.post("dan", "!")
+    room.work()
+    assert room.state.game.answer == "HI!"
+
+
+def test_a_lost_letter_is_found_behind_a_flood(room):
+    room.command("start")
+    with room.unheard():
+        room.post("dan", "O")
+    for _ in range(300):
+        room.post("eve", "spam")
+    room.post("ann", "K")
+    room.vote(room.post("cat", "Goodbye"), "ann", "bob")
+    assert room.answers == ["OK"]
+
+
 def test_a_start_that_was_missed_long_ago_is_not_obeyed(room):
     with room.unheard():
         start = room.command("start")
@@ -119,6 +163,7 @@ PEOPLE = st.sampled_from(["ann", "bob", "cat"])
 ACTS = st.one_of(
     st.tuples(st.just("post"), PEOPLE, st.sampled_from(["a", "B", "c", "Space", "junk", "Goodbye"])),
     st.tuples(st.sampled_from(["delete", "edit"]), PEOPLE, st.integers(0, 50)),
+    st.tuples(st.just("wait"), PEOPLE, st.just(601)),
     st.tuples(st.just("vote"), PEOPLE, st.booleans()),
     st.tuples(st.just("fire"), PEOPLE, st.sampled_from([Behind(), RecountDue(), TimeUp()])),
 )
@@ -133,6 +178,8 @@ def test_whatever_is_lost_or_slow_the_answer_becomes_what_stands_in_the_channel(
         posts = [post for post in room.posts.values() if isinstance(post, Posted)]
         if act == "post":
             room.post(person, detail)
+        elif act == "wait":
+            room.time += detail
         elif act == "fire":
             room.fire(detail)
         elif act == "vote" and isinstance(room.state, Stopped):

@@ -65,7 +65,7 @@ def test_a_question_may_span_lines():
         ("- Who?\n- text: Why?\n  by: Ann\n", "line 2: this item is a list or a table"),
         ("- &a [*a]\n", "line 1: this item is a list or a table"),
         ("- Who?\n- Why\x07?\n", "line 2: this holds a control character"),
-        ("[" * 5000, "nested too deeply"),
+        pytest.param("- " * 2000 + "Who?", "nested too deeply", id="nested"),
     ],
     ids=lambda value: value[:30],
 )

@@ -1,6 +1,7 @@
 """Whole games, played against the real process."""
 
 import re
+import time
 
 import pytest
 
@@ -59,6 +60,7 @@ def test_a_flood_gets_one_notice_and_is_deleted_in_bulk(channel):
     status(channel)
     slow.release()
     wait_gone(*flood)
+    channel.wait_for("One character at a time")
     assert len(channel.said("One character at a time", ever=True)) == 1
     sizes = [len(call.body["messages"]) for call in channel.world.called("bulk_delete", channel)]
     assert sorted(sizes) == [49, 100]
@@ -134,6 +136,11 @@ def test_players_text_neither_pings_nor_formats(channel):
     assert all(message.fields["allowed_mentions"] == {"parse": []} for message in channel.said())
 
 
+def test_half_a_surrogate_pair_does_not_wedge_the_channel(channel):
+    goodbye = until_vote(channel, question="Who \ud83d?")
+    assert end(goodbye).text == "Question: **Who \ufffd?**\nOuija says **HI**"
+
+
 def test_an_answer_longer_than_a_message_comes_whole(channel):
     begin(channel)
     with channel.world.silently():  # Read in pages at the end, which is quicker than a commit for each.
@@ -206,3 +213,39 @@ def test_the_language_is_the_servers_until_a_manager_chooses(channel):
 def test_commands_answer(channel, name, words):
     channel.post("ann", f"ouija!{name}")
     assert channel.wait_for(words).stands
+
+
+def test_the_next_game_can_start_the_moment_that_the_vote_has_passed(channel):
+    goodbye = until_vote(channel)
+    slow = channel.world.hold("history", channel=channel)
+    approve(goodbye)
+    talk = channel.post("dan", "well played")
+    channel.post("ann", "ouija!start")
+    channel.spell("OK")
+    status(channel)
+    slow.release()
+    channel.wait_for("Post one character each", 2)
+    assert (end(say_goodbye(channel)).text, talk.stands) == ("Ouija says **OK**", True)
+
+
+def test_a_letter_that_was_posted_and_edited_unheard_drops_out(channel):
+    begin(channel)
+    with channel.world.silently():
+        _, edited = channel.spell("AB")
+        channel.edit(edited, "X")
+    channel.post("dan", "C")
+    assert end(say_goodbye(channel)).text == "Ouija says **AC**"
+    wait_gone(edited)
+
+
+def test_a_start_from_before_the_bot_was_invited_is_not_obeyed(channel):
+    with channel.world.silently():
+        unseen = channel.world.channel()
+        unseen.post("ann", "ouija!start")
+        talk = unseen.post("bob", "you have to invite it first")
+    unseen.guild.invite()
+    wait_until(lambda: time.time() > unseen.guild.joined + 0.002)
+    status(unseen)
+    unseen.post("mod", "ouija!disable_archive")  # Unlike a question, this waits for any catching up.
+    unseen.wait_for("Answers will be pinned", 2)
+    assert (status(unseen), talk.stands) == ("no game", True)

@@ -2,6 +2,8 @@
 
 import itertools
 
+import pytest
+
 from parlour.games.lowdie.screen import Choice, Screen, Text
 from parlour.games.ouija.commands import NAMES
 from parlour.tests.support import wait_until
@@ -9,6 +11,7 @@ from parlour.wire.discord.lowdie import draw
 from parlour.wire.discord.markup import units
 
 from .playing import end, say_goodbye
+from .standin import Bit
 from .standin.interactions import EPHEMERAL, buttons, press, slash
 
 
@@ -40,6 +43,13 @@ def test_slash_commands_check_who_may_manage_the_channel(channel):
     assert "Only those" in slash(channel, "ann", "ouija language", language="es").answer().text
     assert "português" in slash(channel, "mod", "ouija language", language="pt").answer().text
     assert "Situação: sem partida" in slash(channel, "ann", "ouija settings").answer().text
+
+
+@pytest.mark.parametrize("missing", [Bit.VIEW_CHANNEL, Bit.SEND_MESSAGES])
+def test_a_slash_command_starts_no_game_where_the_bot_cannot_speak(channel, missing):
+    channel.change(deny=missing)
+    assert "View Channel and Send Messages" in slash(channel, "ann", "ouija start").answer().text
+    assert "Status: no game" in slash(channel, "ann", "ouija settings").answer().text
 
 
 def test_an_interaction_that_is_answered_too_late_is_still_obeyed(channel):

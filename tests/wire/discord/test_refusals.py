@@ -130,3 +130,64 @@ def test_a_thread_named_ouija_needs_its_own_permission(channel):
     thread = guild.channel("Ouija", parent=guild.channel("general"))
     assert end(until_vote(thread)).text == "Ouija says **HI**"
     assert channel.world.called("send", closed) == []
+
+
+@pytest.mark.parametrize("stuck", ["pin", "archive"])
+def test_a_stuck_pin_or_archive_does_not_hold_up_the_next_game(channel, stuck):
+    archive = channel.guild.channel("ouija-archives")
+    if stuck == "archive":
+        channel.post("mod", "ouija!enable_archive")
+    fault = channel.world.hold(None, channel=archive) if stuck == "archive" else channel.world.hold("pin")
+    try:
+        results = [end(until_vote(channel, letters)) for letters in ("NO", "OK")]
+    finally:
+        fault.release()
+    wait_until(lambda: len(archive.said()) + sum(result.pinned for result in results) == 2)
+
+
+def test_a_late_result_is_not_taken_for_the_next_games_equal_one(channel):
+    first = until_vote(channel, "NO")
+    slow = channel.world.hold("send", channel=channel, containing="Ouija says")
+    approve(first)
+    wait_until(lambda: slow.hits)
+    channel.post("ann", "ouija!start")
+    channel.spell("NO")
+    approve(channel.post("cat", "Goodbye"))
+    slow.release()
+    channel.wait_for("Ouija says **NO**", 2)
+
+
+def test_a_routes_bucket_is_kept_to_without_a_429(channel):
+    channel.rate = (2, 0.1)
+    begin(channel)
+    junk = [channel.post("ann", f"spam {i}") for i in range(10)]
+    for _ in range(6):
+        channel.post("bob", "ouija!ping")
+    channel.spell("OK")
+    assert end(say_goodbye(channel)).text == "Ouija says **OK**"
+    channel.wait_for("Pong", 6)
+    wait_gone(*junk)
+    assert [call for call in channel.world.called(channel=channel) if call.status == 429] == []
+
+
+def test_an_empty_bucket_in_one_channel_leaves_anothers_full(channel):
+    other = channel.guild.channel()
+    begin(channel)
+    begin(other)
+    channel.rate = (1, 3600)
+    wait_gone(channel.post("ann", "junk"))
+    waiting = channel.post("ann", "more junk")
+    for _ in range(3):
+        wait_gone(other.post("ann", "junk"))
+    assert (waiting.stands, len(channel.world.called("delete", channel))) == (True, 1)
+
+
+def test_a_flood_of_commands_does_not_hold_up_the_game(channel):
+    begin(channel)
+    channel.rate = (1, 0.05)
+    for _ in range(200):
+        channel.post("dan", "ouija!ping")
+    channel.spell("OK")
+    result = end(say_goodbye(channel))
+    assert sum(pong.id < result.id for pong in channel.said("Pong")) < 200
+    channel.remove()

@@ -26,7 +26,8 @@ def test_start_up_prints_the_invite_and_asks_for_four_intents(shared):
     assert shared.discord.gateway.identifies[0]["intents"] == 34305
 
 
-def test_it_outlasts_a_failed_first_connection_logs_no_token_and_stops_cleanly(discord, tmp_path):
+def test_it_outlasts_failed_first_connections_logs_no_token_and_stops_cleanly(discord, tmp_path):
+    discord.fail("me", 200)  # Another server's page.
     discord.gateway.refusals = 1
     discord.interactions_url = "https://example.com/hook"
     channel = discord.channel()
@@ -37,7 +38,8 @@ def test_it_outlasts_a_failed_first_connection_logs_no_token_and_stops_cleanly(d
         assert bot.stop() == 0
     assert TOKEN not in bot.output
     assert "Cannot reach Discord's gateway" in bot.output
-    assert "AttributeError" not in bot.output
+    assert "Something other than Discord" in bot.output
+    assert "Traceback" not in bot.output
     assert bot.output.count("Invite the bot") == 1
     assert "Clear the Interactions Endpoint URL" in bot.output
 

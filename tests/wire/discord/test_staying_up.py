@@ -26,6 +26,9 @@ def test_after_a_lost_session_the_history_is_read(discord, bot):
     channel = discord.channel()
     bot.start()
     begin(channel)
+    channel.post("cat", "junk")
+    # Its 8 s pass while discord.py waits 5 s to identify again.
+    notice = channel.wait_for("One character at a time")
     x, _ = channel.spell("XO")
     status(channel)
     with discord.lock:
@@ -36,6 +39,7 @@ def test_after_a_lost_session_the_history_is_read(discord, bot):
     wait_gone(junk)
     assert end(say_goodbye(channel)).text == "Ouija says **OK**"
     assert len(discord.gateway.identifies) == 2
+    wait_gone(notice)
 
 
 def test_after_sigkill_every_channel_catches_up(discord, bot):
@@ -44,8 +48,6 @@ def test_after_sigkill_every_channel_catches_up(discord, bot):
     for channel in (spelling, renamed, removed):
         begin(channel)
     a, b, _ = spelling.spell("ABC")
-    spelling.post("cat", "junk")
-    notice = spelling.wait_for("One character at a time")
     goodbye = until_vote(voting)
     voting.react("dan", goodbye, "👎")
     status(voting)
@@ -78,7 +80,6 @@ def test_after_sigkill_every_channel_catches_up(discord, bot):
     wait_gone(b, junk)
     assert len(discord.called("put_commands")) == 1
     assert "Traceback" not in bot.output
-    wait_gone(notice)
 
 
 def test_a_kill_at_each_step_of_the_ending_posts_no_result_twice(discord, bot):
@@ -114,8 +115,13 @@ def test_a_kill_at_each_step_of_the_ending_posts_no_result_twice(discord, bot):
         channel.wait_for("Ouija says")
         assert status(channel) == "no game"
         (result,) = channel.said("Ouija says **HI**", ever=True)
-        assert result.pinned == (name != "after the archive")
-    assert len(archive.said(ever=True)) == 1
+        if name != "after the archive":
+            wait_until(lambda result=result: result.pinned)
+    channels["after the archive"].post("ann", "ouija!start")
+    channels["after the archive"].spell("OK")
+    approve(channels["after the archive"].post("cat", "Goodbye"))
+    archive.wait_for("Ouija says **OK**")  # It comes after any repeat of the first.
+    assert len(archive.said(ever=True)) == 2
 
 
 def test_the_hosts_options_reach_the_game(discord, tmp_path):

@@ -33,6 +33,7 @@ class Interaction:
             "channel_id": str(channel.id),
             "channel": channel.json(),
             "member": {**member(person), "permissions": str(int(permissions))},
+            "app_permissions": str(channel.permissions),
             "locale": locale,
             "guild_locale": channel.guild.locale,
             "attachment_size_limit": 10**7,

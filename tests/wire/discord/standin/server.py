@@ -9,6 +9,7 @@ from aiohttp import web
 
 from . import interactions  # noqa: F401 (it adds routes)
 from .gateway import Gateway
+from .limits import Buckets
 from .rest import ROUTES, Failure
 from .world import TOKEN, World
 
@@ -59,6 +60,7 @@ class StandIn(World):
         self.gateway = Gateway(self)
         self.calls, self.faults, self.commands = [], [], []
         self.nonces = {}  # Clear it to let them expire.
+        self.buckets = Buckets()
         self.interactions = {}
         self.interactions_url = None
         self.loop = asyncio.new_event_loop()
@@ -121,13 +123,21 @@ class StandIn(World):
             call = Call(handler.__name__, dict(request.match_info), dict(request.query), body)
             self.calls.append(call)
             if "token" in call.ids or request.headers.get("Authorization") == f"Bot {TOKEN}":
-                response = await self._answer(handler, call)
+                response = await self._limit(handler, call)
             else:
                 response = _error(401, 0)
             call.status = response.status
             return response
 
         return serve
+
+    async def _limit(self, handler, call):
+        channel = self.channels.get(int(call.ids.get("channel", 0)))
+        headers, wait = self.buckets.take(call.name, channel) if channel else ({}, 0)
+        response = _too_many(wait) if wait else await self._answer(handler, call)
+        if "Via" in response.headers or response.status < 429:  # Neither the firewall nor an outage.
+            response.headers.update(headers)
+        return response
 
     async def _answer(self, handler, call):
         fault = next((fault for fault in self.faults if fault.matches(call)), None)
@@ -136,11 +146,7 @@ class StandIn(World):
         response = self._apply(handler, call) if fault.applied else None
         fault.hits += 1
         if fault.status == 429:
-            body = {"message": "Rate limited.", "retry_after": fault.retry_after, "global": fault.everywhere}
-            headers = {"X-RateLimit-Scope": "user", "Retry-After": str(fault.retry_after)}
-            if fault.everywhere:
-                headers |= {"X-RateLimit-Scope": "global", "X-RateLimit-Global": "true"}
-            return _json(429, body, headers | ({"Via": "1.1 stand-in"} if fault.via else {}))
+            return _too_many(fault.retry_after, everywhere=fault.everywhere, via=fault.via)
         if fault.status:
             return _error(fault.status, fault.code)
         while not fault.released.is_set():
@@ -167,3 +173,11 @@ def _json(status, data, headers=None):
 
 def _error(status, code):
     return _json(status, {"code": code, "message": f"Error {code}"})
+
+
+def _too_many(seconds, *, everywhere=False, via=True):
+    body = {"message": "Rate limited.", "retry_after": seconds, "global": everywhere}
+    headers = {"X-RateLimit-Scope": "user", "Retry-After": str(seconds)}
+    if everywhere:
+        headers |= {"X-RateLimit-Scope": "global", "X-RateLimit-Global": "true"}
+    return _json(429, body, headers | ({"Via": "1.1 stand-in"} if via else {}))

@@ -55,6 +55,10 @@ def seconds_of(id):
     return ((int(id) >> 22) + EPOCH) / 1000
 
 
+def iso(seconds):
+    return datetime.fromtimestamp(seconds, UTC).isoformat()
+
+
 def locked(method):
     @functools.wraps(method)
     def guarded(self, *args, **kwargs):
@@ -96,7 +100,7 @@ class Message:
             "channel_id": str(self.channel.id),
             "author": user(self.author),
             "content": self.text,
-            "timestamp": datetime.fromtimestamp(seconds_of(self.id), UTC).isoformat(),
+            "timestamp": iso(seconds_of(self.id)),
             "edited_timestamp": None,
             "type": 0,
             "pinned": self.pinned,
@@ -124,6 +128,7 @@ class Channel:
         self.log = []  # Every message ever posted, deleted ones too.
         self.denied = 0
         self.pin_limit = 250
+        self.rate = None  # (requests, seconds) that each route allows in this channel.
 
     def json(self):
         data = {
@@ -152,9 +157,14 @@ class Channel:
             data |= {"message_count": 0, "member_count": 0}
         return data
 
+    @property
+    def permissions(self):
+        """The bot's, here."""
+        return (self.guild.granted | int(EVERYONE)) & ~(self.parent or self).denied
+
     def allows(self, bit):
         """Whether the bot has this permission here."""
-        return bool((self.guild.granted | EVERYONE) & ~(self.parent or self).denied & bit)
+        return bool(self.permissions & int(bit))
 
     def emit(self, name, data):
         if self.allows(Bit.VIEW_CHANNEL):
@@ -175,6 +185,8 @@ class Channel:
 
     @locked
     def edit(self, message, text):
+        if text != message.text:  # A pin or a link preview is an update, but sets no such time.
+            message.fields["edited_timestamp"] = iso(time.time())
         message.text = text
         self.emit("MESSAGE_UPDATE", message.event())
 
@@ -250,6 +262,15 @@ class Guild:
     def __init__(self, world, locale, granted):
         self.world, self.lock, self.locale, self.granted = world, world.lock, locale, int(granted)
         self.id = world.snowflake()
+        self.joined = seconds_of(self.id) - 1
+
+    @locked
+    def invite(self):
+        """The bot joins only now, and so has seen nothing of what was said here."""
+        self.joined = seconds_of(self.world.snowflake()) + 0.001
+        data = self.json()
+        del data["unavailable"]  # That is how a join differs from the end of an outage.
+        self.world.emit("GUILD_CREATE", data)
 
     def json(self):
         channels = [channel for channel in self.world.channels.values() if channel.guild is self]
@@ -262,7 +283,7 @@ class Guild:
             "preferred_locale": self.locale,
             "member_count": 10,
             "roles": [{"id": id, "name": id, "permissions": str(int(bits))} for id, bits in roles.items()],
-            "members": [member(BOT)],
+            "members": [{**member(BOT), "joined_at": iso(self.joined)}],
             "channels": [channel.json() for channel in channels if not channel.parent],
             "threads": [channel.json() for channel in channels if channel.parent],
         }
