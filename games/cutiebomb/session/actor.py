@@ -150,6 +150,7 @@ class Session(Machine):
             if settings.rate_limited and not self._within_ration(event):
                 raise Refused(f"too many of {frame.name}: this one was dropped", "too_fast")
             if type(event) is events.Login:
+                self._silence.cancel()  # Any wait from here on is the server's, not the client's.
                 self._applicant = Applicant(event, self.actor_ref, self._floor)
             else:
                 self.fire(event)
@@ -180,6 +181,7 @@ class Session(Machine):
             resumed = applicant.proceed(message)
         except Refused as refusal:
             self._applicant = None
+            self._silence.set(self._floor.settings.login_timeout)
             self.on_refused(message, refusal)
         except Exception as error:
             log.warning("A player could not be seated: %s", error)

@@ -1,10 +1,13 @@
 """Each limit costs the client that passes it, and nobody else."""
 
 import socket
+import threading
 
 import pytest
 
+from parlour.actors import sleep
 from parlour.actors.testing import wait_until_idle
+from parlour.games.cutiebomb.lobby.actor import Lobby
 from parlour.supervision import Child, Supervisor
 from parlour.tests.support import wait_until
 from parlour.wire.cutiebomb.door import Door
@@ -213,3 +216,24 @@ def test_1000_simultaneous_connections_all_log_in(serve):
     wait_until_idle()
     for client in crowd[::100]:
         assert len({found.get("userid") for found in client.sync()}) == 250
+
+
+def test_a_slow_room_does_not_count_against_the_login_timeout(serve, clock, monkeypatch):
+    server, handle = serve(room_size=2), Lobby.handle
+    server.players("Ann", "Bob", room="den")
+    clock.advance(10)  # Past the room's own first look at whether it is needed.
+    asked = threading.Event()
+
+    def slowly(self, message):
+        asked.set()
+        sleep(20)
+        return handle(self, message)
+
+    monkeypatch.setattr(Lobby, "handle", slowly)
+    cat = server.connect()
+    cat.send("connect", username="Cat", room="den")
+    assert asked.wait(30)
+    clock.advance(20)
+    cat.expect("bad", errorcode="room_full")
+    clock.advance(15)
+    cat.is_closed("login_timeout")

@@ -1,0 +1,113 @@
+"""`--redis`, with real processes and a real Redis."""
+
+import signal
+
+import pytest
+
+from parlour.tests.support import wait_until
+
+from .clients import move, pass_turn, start_match, start_refereed, take_board
+from .processes import paused
+
+
+@pytest.fixture
+def nodes(redis_url, launch):
+    return [node.ready() for node in (launch("--redis", redis_url), launch("--redis", redis_url))]
+
+
+def owners(*nodes):
+    return [node.owned("rooms") for node in nodes]
+
+
+def test_players_on_two_nodes_play_and_those_left_carry_on_when_one_is_killed(redis_url, launch):
+    doomed, survivor = launch("--redis", redis_url, "--workers", 2), launch("--redis", redis_url)
+    [ann], [bob] = doomed.ready().players("Ann"), survivor.ready().players("Bob")
+    [cat], [dan] = doomed.browsers("Cat"), survivor.browsers("Dan")
+    [eve] = survivor.players("Eve")
+    assert eve.roster == ["Eve", "Ann", "Bob", "Cat", "Dan"]
+    assert owners(doomed, survivor) == [["lobby"], []]
+    start_match(ann, bob)
+    move(ann, bob)
+    first, second = start_refereed(cat, dan)
+    pass_turn(first, second)
+    [fay] = doomed.players("Fay")
+
+    doomed.stop(signal.SIGKILL)
+    back = survivor.connect()
+    back.send("connect", username="Cat", features="cutie", resume=cat.token)
+    back.expect("loggedOn", userid=cat.id)
+    assert take_board(back) == dan.status
+    dan.send("surrender")
+    back.until("surrender", name="Dan")
+    eve.until("disconnectUser", userid=fay.id)
+    bob.expect("disconnectUser", userid=ann.id)
+    bob.send("exitToLobby")
+    eve.expect("addUser", userid=bob.id)
+    assert owners(survivor) == [["lobby"]]
+    survivor.stop()
+    assert survivor.results() == [("left", "Ann", "Bob", None), ("surrender", "Cat", "Dan", 0)]
+
+
+def test_a_node_paused_past_its_lease_gives_way_when_it_wakes(nodes):
+    sleeper, other = nodes
+    ann, cat = sleeper.players("Ann", "Cat")
+    bob, dan = other.players("Bob", "Dan")
+    start_match(ann, bob)
+    move(ann, bob)
+    [eve], [fay] = sleeper.browsers("Eve"), other.browsers("Fay")
+    if start_refereed(eve, fay)[0] is fay:
+        pass_turn(fay, eve)
+    with paused(sleeper.pid):
+        # If the old owner could still write, this move's checkpoint would replace the replay.
+        eve.send("move", kind="pass", turn=eve.status["turn"]["number"])
+        take_board(fay)
+        fay.send("surrender")
+        ann.send("surrender")  # Too late: by the time that it is read, the match has ended without her.
+        bob.expect("disconnectUser", userid=ann.id)
+        dan.until("disconnectUser", userid=cat.id)
+        wait_until(lambda: len(other.results()) == 2)
+    dan.until("addUser", userid=cat.id)
+    assert owners(sleeper, other) == [[], ["lobby"]]
+    start_match(cat, dan)
+    move(dan, cat)
+    cat.send("surrender")
+    dan.expect("surrender")
+    ann.send("exitToLobby")
+    ann.until("addUser", userid=ann.id)
+    sleeper.stop()
+    fay.send("replay", matchId=fay.match)
+    fay.until("replay", odd="Eve")
+    other.stop()
+    assert other.results() == [
+        ("left", "Ann", "Bob", None),
+        ("surrender", "Cat", "Dan", 1),
+        ("surrender", "Eve", "Fay", 0),
+    ]
+
+
+def test_a_match_on_one_node_goes_on_while_redis_restarts_and_its_result_waits(nodes, redis_server):
+    first, second = nodes
+    [cat] = first.players("Cat")
+    ann, bob, dan = second.players("Ann", "Bob", "Dan")
+    start_match(ann, bob)
+    redis_server.stop()
+    cat.until("disconnectUser", userid=dan.id)
+    move(ann, bob)
+    move(bob, ann)
+    ann.send("surrender")
+    bob.expect("surrender")
+    ann.close(), bob.close()
+    redis_server.start()
+    assert wait_until(first.results) == [("surrender", "Ann", "Bob", 1)]
+    cat.until("addUser", userid=dan.id)
+    assert sorted(owners(first, second)) == [[], ["lobby"]]
+    start_match(cat, dan)
+    move(cat, dan)
+    dan.send("surrender")
+    cat.expect("surrender")
+    first.stop(signal.SIGTERM)
+    assert [found.tag for found in dan.sync() if found.tag == "chat"] == []  # Only its own players are told.
+    dan.send("exitToLobby")
+    dan.until("addUser", userid=dan.id)
+    second.stop()
+    assert first.results() == [("surrender", "Ann", "Bob", 1), ("surrender", "Cat", "Dan", 0)]
