@@ -44,13 +44,19 @@ def describe_tree(root: Ref[Any], limit: int | None = 100) -> TreeNode:
 def _describe(info: ChildInfo, limit: int | None) -> TreeNode:
     actor = info.actor
     if actor is None:
-        return TreeNode(info.id, "", None, "not running", 0, 0, info.restarts, os.getpid())
-    own = actor_statistics(actor)
-    kind = actor.actor_class
+        return TreeNode(_text(info.id), "", None, "not running", 0, 0, info.restarts, os.getpid())
+    own, kind = actor_statistics(actor), actor.actor_class
     node = TreeNode(
-        info.id, kind.__name__, own.name, own.state, own.mailbox, own.handled, info.restarts, os.getpid()
+        id=_text(info.id),
+        kind=kind.__name__,
+        name=own.name,
+        state=_text(own.state),
+        mailbox=own.mailbox,
+        handled=own.handled,
+        restarts=info.restarts,
+        pid=os.getpid(),
+        serial=actor.address.id,
     )
-    node = msgspec.structs.replace(node, serial=actor.address.id)
     try:
         if issubclass(kind, BaseSupervisor):
             count, children = actor.call(Command("which_children", limit), PATIENCE)
@@ -64,3 +70,8 @@ def _describe(info: ChildInfo, limit: int | None) -> TreeNode:
     except (Exited, pykka.Timeout):
         return msgspec.structs.replace(node, state="not answering")
     return node
+
+
+def _text(label: object) -> str:
+    """One label that cannot be encoded must not keep a worker's whole tree from travelling."""
+    return str(label).encode(errors="backslashreplace").decode()

@@ -186,6 +186,9 @@ class Polite(Server):
         super().__init__()
         self.witness = witness
 
+    def describe_state(self):
+        return "odd \ud800"
+
     def terminate(self, reason):
         self.witness.send(reason)
 

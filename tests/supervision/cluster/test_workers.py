@@ -224,7 +224,7 @@ def test_a_key_that_is_given_up_says_so_on_every_node():
 def test_a_stop_runs_the_subtrees_cleanup_and_leaves_no_process_or_socket(probe):
     tree = Supervisor.start_link([Child("w", Worker, [cast.farewell, probe.ref])])
     inside = describe_tree(tree).children[0].children[0]
-    assert (inside.id, inside.kind) == ("polite", "Polite")
+    assert (inside.id, inside.kind, inside.state) == ("polite", "Polite", "odd \\ud800")
     folder = spawning.private_folder()
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700 and list(folder.iterdir())
     tree.stop(timeout=30)
