@@ -1,5 +1,6 @@
 """Keeps catalogues in step with the source: `python -m parlour.games.catalogues FOLDER...`."""
 
+import argparse
 import ast
 import re
 import string
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from babel.messages.catalog import Message
-from babel.messages.pofile import escape, read_po
+from babel.messages.pofile import PoFileError, escape, read_po
 
 from .wording import LANGUAGES
 
@@ -42,7 +43,7 @@ def marked(path: Path) -> Iterator[tuple[Forms, set[str] | None]]:
         for match in re.finditer(pattern, path.read_text(encoding="utf-8")):
             yield (" ".join(match[match.lastindex or 0].split()),), None
         return
-    calls = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
+    calls = [node for node in ast.walk(ast.parse(path.read_bytes(), path)) if isinstance(node, ast.Call)]
     for call in sorted(calls, key=lambda node: (node.lineno, node.col_offset)):
         marker = ast.unparse(call.func)
         count = {"_": 1, "N_": 1, "_.plural": 2}.get(marker, 0)
@@ -110,8 +111,19 @@ def _placeholders(*texts: str) -> set[str]:
     return {name for text in texts for _text, name, _spec, _conversion in parse(text) if name is not None}
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        "python -m parlour.games.catalogues", description="Bring FOLDER/locale/ in step with the source."
+    )
+    parser.add_argument("folders", metavar="FOLDER", nargs="+", type=Path)
+    folders = parser.parse_args().folders
+    for folder in folders:
+        try:
+            update(folder)
+        except (OSError, SyntaxError, PoFileError) as error:
+            sys.exit(f"Cannot update the catalogues of {folder}: {error}")
+    sys.exit("\n".join(problem for folder in folders for problem in problems(folder)) or None)
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:]:
-        update(Path(name))
-    left = [problem for name in sys.argv[1:] for problem in problems(Path(name))]
-    sys.exit("\n".join(left) or None)
+    main()

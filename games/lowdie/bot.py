@@ -39,13 +39,14 @@ class Resign(Data, frozen=True, tag="resign"):
 TABLE = Table("lowdie-bot")
 
 
-def _without(saved: dict[str, Any], game: str) -> Menu:
+def without(saved: dict[str, Any], game: str) -> Menu:
+    """The menu, with this game no longer saved."""
     return Menu({name: state for name, state in saved.items() if name != game})
 
 
 def _holding(saved: dict[str, Any], game: str, inner: Data) -> Menu | Playing:
     if inner.type == "done":
-        return _without(saved, game)
+        return without(saved, game)
     return Playing(game, {**saved, game: msgspec.json.decode(msgspec.json.encode(inner))})
 
 
@@ -70,13 +71,13 @@ def _pass_on(state: Playing, event: Inner, dice: Random, bot: "Bot") -> Step[Dat
 @TABLE.row(Playing, Leave, to=Menu)
 def _leave(state: Playing, event: Leave, dice: Random, bot: "Bot") -> Step[Data]:
     """An unfinished game is kept for later."""
-    return Step(_without(state.saved, state.game) if bot.outcome(state) else Menu(state.saved))
+    return Step(without(state.saved, state.game) if bot.outcome(state) else Menu(state.saved))
 
 
 @TABLE.row(Playing, Resign, to=Menu)
 def _resign(state: Playing, event: Resign, dice: Random, bot: "Bot") -> Step[Data]:
     """The game is given up."""
-    return Step(_without(state.saved, state.game))
+    return Step(without(state.saved, state.game))
 
 
 class Bot(Module):

@@ -21,7 +21,7 @@ COMMANDS: Final[dict[CommandName, tuple[str, str]]] = {
     "resign": (N_("resign"), N_("give up this game, as a loss")),
     "quit": (N_("quit"), N_("leave; your game is saved")),
 }
-_ALSO: Final[dict[str, CommandName]] = {"exit": "quit", "stop": "quit", "?": "help"}
+_ALSO: Final[dict[str, CommandName]] = {"exit": "quit", "?": "help"}
 
 
 def fold(text: str) -> str:

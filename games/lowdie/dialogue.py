@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ...actors import Data, Refused
 from ..wording import LANGUAGES, Catalogue, Words, choose_language
-from .bot import Bot, Chose, Leave, Menu, MenuWording, Playing, Resign
+from .bot import Bot, Chose, Leave, Menu, MenuWording, Playing, Resign, without
 from .commands import Scores, help_text, parse_command, parse_language, stats_text
 from .messages import Act, Answer, Command, Open, Press, Status, Typed
 from .module import Game, Outcome, Select, Wording
@@ -38,6 +38,8 @@ class Chat(Data, frozen=True, tag="lowdie.chat"):
     notes: dict[str, str] = field(default_factory=dict)
     deliveries: int = 0
     moved_to: str | None = None
+    unreadable: str | None = None
+    """A saved game that would not resume. The person was told that choosing it again replaces it."""
 
     @property
     def language(self) -> str:
@@ -82,10 +84,16 @@ class Lowdie:
 
     def hear(self, chat: Chat, act: Act, scores: Callable[[], Scores] = dict) -> Turn:
         """Take one input. Whatever a game raises, this does not. `scores` is called only for `stats`."""
-        chat = self._playable(chat)
         _ = CATALOGUE.words(chat.language)
-        if isinstance(act, Typed):
-            act = parse_command(act.text, chat.language) or act
+        if isinstance(act, Typed) and (command := parse_command(act.text, chat.language)):
+            # Resigning is a move: from an old screen, it might give up some other game.
+            act = act if command.name == "resign" and self._is_stale(chat, act) else command
+        if isinstance(chat.bot, Playing) and not self._can_show(chat):
+            title = self.bot.title(chat.bot.game, chat.language)
+            chat = replace(chat, bot=Menu(chat.bot.saved), move=chat.move + 1)
+            if not (isinstance(act, Command) or (isinstance(act, Open) and act.game)):
+                sorry = Text(_("I can't pick up our game of {game}, but it stays saved.", game=title), "bad")
+                return self._say(replace(chat, stopped=False, asking_language=False), "played", sorry)
         if self._is_stale(chat, act):
             return self._say(chat, "stale", Text(_("That move is no longer open."), "bad"))
         if isinstance(act, Command) and act.name == "stats":
@@ -109,15 +117,14 @@ class Lowdie:
             return Screen(chat.move, chat.language, "Lowdie", (Text(_("Bye! I'll keep your place.")),))
         return self._prompt(chat).screen(chat.move)
 
-    def _playable(self, chat: Chat) -> Chat:
-        """Back to the menu if the game in play is gone or cannot be shown. Its state stays saved."""
-        if isinstance(chat.bot, Playing):
-            try:
-                self.screen(replace(chat, stopped=False, asking_language=False))
-            except PLUGIN_ERRORS as error:
-                log.warning("The saved game of %s cannot be shown: %r", chat.bot.game, error)
-                return replace(chat, bot=Menu(chat.bot.saved), move=chat.move + 1)
-        return chat
+    def _can_show(self, chat: Chat) -> bool:
+        """False if the game in play is no longer installed, or fails on its saved state."""
+        try:
+            self.screen(replace(chat, stopped=False, asking_language=False))
+        except PLUGIN_ERRORS as error:
+            log.warning("A saved game cannot be shown: %r", error)
+            return False
+        return True
 
     def _is_stale(self, chat: Chat, act: Act) -> bool:
         if isinstance(act, Press):
@@ -160,7 +167,7 @@ class Lowdie:
             chat = replace(chat, asking_language=False, move=chat.move + 1)
         if act.game is None or (isinstance(chat.bot, Playing) and chat.bot.game == act.game):
             return self._say(chat, "shown")
-        return self._choose(self._at_menu(chat), act.game)
+        return self._choose(replace(self._at_menu(chat), unreadable=None), act.game)
 
     def _choose(self, chat: Chat, game: str) -> Turn:
         if game not in chat.bot.saved:
@@ -168,13 +175,20 @@ class Lowdie:
         try:
             turn = self._play(chat, Chose(game))
         except PLUGIN_ERRORS as error:
-            # Otherwise a plug-in that has changed its states could never be played again.
             log.warning("The saved game of %s cannot be resumed: %r", game, error)
-            _ = CATALOGUE.words(chat.language)
-            others = Menu({name: state for name, state in chat.bot.saved.items() if name != game})
-            sorry = Text(_("I couldn't pick up our last game, so here is a new one."))
-            return self._play(replace(chat, bot=others), Chose(game), sorry)
+            return self._offer_afresh(chat, game)
         return Turn(turn.chat, turn.answer)  # if it was over already, it was counted then
+
+    def _offer_afresh(self, chat: Chat, game: str) -> Turn:
+        """The fault may pass, so the saved game is replaced only if the person chooses it again."""
+        if chat.unreadable == game:
+            return self._play(replace(chat, bot=without(chat.bot.saved, game)), Chose(game))
+        _ = CATALOGUE.words(chat.language)
+        offer = _(
+            "I can't pick up our game of {game}. Choose it again to start a new one in its place.",
+            game=self.bot.title(game, chat.language),
+        )
+        return self._say(replace(chat, unreadable=game, move=chat.move + 1), "played", Text(offer, "bad"))
 
     def _command(self, chat: Chat, command: Command) -> Turn:
         _ = CATALOGUE.words(chat.language)
@@ -202,7 +216,9 @@ class Lowdie:
 
     def _play(self, chat: Chat, event: Data, *notice: Text) -> Turn:
         bot = self.bot.next(chat.bot, event, _dice(chat))
-        chat = replace(chat, bot=bot, rolls=chat.rolls + 1, move=chat.move + 1, asking_language=False)
+        chat = replace(
+            chat, bot=bot, rolls=chat.rolls + 1, move=chat.move + 1, asking_language=False, unreadable=None
+        )
         outcome = self.bot.outcome(bot)
         finished = (bot.game, outcome) if outcome and isinstance(bot, Playing) else None
         return Turn(chat, Answer("played", self.screen(chat), notice), finished)

@@ -12,6 +12,7 @@ from ...actors import Data, Table
 from ..wording import Catalogue, Words
 from .screen import Block
 
+CATALOGUE = Catalogue(__file__)
 Outcome: TypeAlias = Literal["win", "loss", "draw"]
 """How a game ended, for the person."""
 
@@ -113,6 +114,13 @@ class Wording(ABC):
     def words(self, language: str) -> Words:
         """The `_` for the methods above."""
         return self.catalogue.words(language) if self.catalogue else Words(language)
+
+
+def yes_or_no(is_yes: bool, language: str) -> tuple[str, str]:
+    """The word and its initial, as the `names` of an answer to a yes-or-no question."""
+    _ = CATALOGUE.words(language)
+    word = _("yes") if is_yes else _("no")
+    return word, word[0]
 
 
 @dataclass(frozen=True)

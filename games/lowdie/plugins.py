@@ -3,7 +3,7 @@
 import functools
 import logging
 import re
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint, distributions
 
 from ..wording import LANGUAGES
 from . import battleship, blackjack, rock_paper_scissors, tic_tac_toe
@@ -16,15 +16,14 @@ BUILT_IN = (rock_paper_scissors.GAME, tic_tac_toe.GAME, blackjack.GAME, battlesh
 def find_games() -> tuple[list[Game], list[str]]:
     """Every game that loads, and one line about each plug-in that does not."""
     games = {game.name: game for game in BUILT_IN}
-    problems = []
-    for entry in sorted(entry_points(group="parlour.games"), key=lambda entry: entry.name):
+    entries, problems = _entries()
+    for entry in sorted(entries, key=lambda entry: entry.name):
         try:
             game = _load(entry)
             if games.setdefault(game.name, game) is not game:
                 raise ValueError(f"there is already a game named {game.name}")
         except (Exception, SystemExit) as error:
-            cause = " ".join(f"{type(error).__name__}: {error}".split())
-            problems.append(f"Skipped the plug-in {entry.name} ({entry.value}): {cause}")
+            problems.append(f"Skipped the plug-in {entry.name} ({entry.value}): {_cause(error)}")
     return list(games.values()), problems
 
 
@@ -35,6 +34,23 @@ def installed_games() -> tuple[Game, ...]:
     for problem in problems:
         log.warning("%s", problem)
     return tuple(games)
+
+
+def _entries() -> tuple[list[EntryPoint], list[str]]:
+    """Package by package, since `entry_points()` fails altogether on one malformed file."""
+    found: dict[str, list[EntryPoint]] = {}
+    problems = []
+    for package in distributions():
+        try:
+            if entries := package.entry_points.select(group="parlour.games"):
+                found.setdefault(package.name, list(entries))  # the first on the path is the one imported
+        except Exception as error:
+            problems.append(f"Skipped the package {package.name}, for its entry_points.txt: {_cause(error)}")
+    return [entry for entries in found.values() for entry in entries], problems
+
+
+def _cause(error: BaseException) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())
 
 
 def _load(entry: EntryPoint) -> Game:
@@ -48,4 +64,6 @@ def _load(entry: EntryPoint) -> Game:
         title = game.wording.words(language)(game.wording.title)
         if not (isinstance(title, str) and title.strip()):
             raise ValueError("it needs a title")
+    if not isinstance(game.wording.rules, str):
+        raise TypeError("its rules must be a string")
     return game

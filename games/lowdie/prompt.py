@@ -35,6 +35,8 @@ class Prompt:
 
     def screen(self, move: int) -> Screen:
         state, wording, _ = self.state, self.wording, self.wording.words(self.language)
+        if not (self.events or isinstance(self.action, Input)):
+            raise ValueError("a Select with no events would leave the game stuck")
         choices = [Choice(n, wording.label(state, event, _)) for n, event in enumerate(self.events, 1)]
         if isinstance(self.action, Input):
             widths = [len(row) for row in self.action.grid]

@@ -8,7 +8,7 @@ import msgspec
 
 from ...actors import Data, Step, Table
 from ..wording import Catalogue, Words
-from .module import Action, Game, Module, Outcome, Select, Wording
+from .module import Action, Game, Module, Outcome, Select, Wording, yes_or_no
 from .screen import Block, Text
 
 CATALOGUE = Catalogue(__file__)
@@ -135,9 +135,7 @@ class RetryWording(Wording):
     def names(self, state: Data, event: Data, _: Words) -> Sequence[str]:
         if isinstance(state, Active):
             return self.inner.names(state.inner, event, _)
-        _ = CATALOGUE.words(_.language)
-        word = _("yes") if isinstance(event, Continue) else _("no")
-        return (event.type, word, word[0])
+        return (event.type, *yes_or_no(isinstance(event, Continue), _.language))
 
 
 def retrying(game: Game) -> Game:

@@ -62,6 +62,12 @@ def test_the_check_finds_each_kind_of_mistake(folder, file, old, new, problem):
     assert problem in catalogues.problems(folder)[0]
 
 
+def test_the_command_names_a_folder_that_is_not_there(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["catalogues", str(tmp_path / "nowhere")])
+    with pytest.raises(SystemExit, match=r"nowhere: .*No such file"):
+        catalogues.main()
+
+
 def test_updating_keeps_translations(folder):
     (folder / "more.py").write_text('N_("New")')
     catalogues.update(folder)

@@ -1,7 +1,7 @@
 """Battleship in words."""
 
 from ...wording import N_, Catalogue, Words
-from ..module import Wording
+from ..module import Wording, yes_or_no
 from ..screen import Block, Board, Cell, Text, Tone
 from ..squares import square_name
 from .rules import Done, Firing, Placing, Ready, Shuffle
@@ -49,7 +49,7 @@ class BattleshipWording(Wording):
         return _("Start") if isinstance(event, Ready) else _("Shuffle")
 
     def names(self, state: Placing, event: Ready | Shuffle, _: Words) -> tuple[str, ...]:
-        return (_("yes") if isinstance(event, Ready) else _("no"),)
+        return yes_or_no(isinstance(event, Ready), _.language)
 
 
 def _board(sea: Sea, title: str, ships: Tone | None) -> Board:

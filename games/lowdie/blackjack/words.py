@@ -1,7 +1,7 @@
 """Blackjack in words."""
 
 from ...wording import N_, Catalogue, Words
-from ..module import Wording
+from ..module import Wording, yes_or_no
 from ..screen import Block, Card, Cards, Text
 from .rules import Done, Hand, Hit, Playing, Stand, total
 
@@ -39,7 +39,7 @@ class BlackjackWording(Wording):
         return _("Hit") if isinstance(event, Hit) else _("Stand")
 
     def names(self, state: Playing, event: Hit | Stand, _: Words) -> tuple[str, ...]:
-        return (_("yes") if isinstance(event, Hit) else _("no"),)
+        return yes_or_no(isinstance(event, Hit), _.language)
 
 
 def _faces(hand: Hand) -> tuple[Card, ...]:

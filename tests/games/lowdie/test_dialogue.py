@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from parlour.games.lowdie import rock_paper_scissors
 from parlour.games.lowdie.dialogue import Chat, Lowdie
 from parlour.games.lowdie.messages import Command, Open, Press, Typed
-from parlour.games.lowdie.module import Game
+from parlour.games.lowdie.module import Game, Select
 from parlour.games.lowdie.plugins import BUILT_IN
 from parlour.games.lowdie.retry import Break, Continue, Retry
 from parlour.games.lowdie.rock_paper_scissors.rules import RockPaperScissors
@@ -147,11 +147,50 @@ def test_a_saved_game_outlives_its_plug_in_going_missing():
     assert say("blackjack", chat=without.chat).answer.screen.blocks == dealt.answer.screen.blocks
 
 
-def test_a_game_that_can_no_longer_read_its_state_starts_afresh_and_says_so():
-    changed = Lowdie([Game("blackjack", RockPaperScissors(), RockPaperScissorsWording())])
-    turn = say(Open("blackjack"), chat=say("blackjack").chat, lowdie=changed)
-    assert "new one" in turn.answer.notice[0].text
-    assert turn.answer.screen.question == "What do you throw?"
+CHANGED = Lowdie([Game("blackjack", RockPaperScissors(), RockPaperScissorsWording())])
+
+
+@pytest.mark.parametrize("act", [Open(), Press(1, 1), Typed("hit", 1)])
+def test_a_game_that_cannot_be_shown_gives_way_to_the_menu_and_says_so(act):
+    answer = say(act, chat=say("blackjack").chat, lowdie=CHANGED).answer
+    assert (answer.status, answer.screen.question) == ("played", "What shall we play?")
+    assert "stays saved" in answer.notice[0].text
+
+
+def test_a_game_that_cannot_read_its_state_is_replaced_only_when_the_person_insists():
+    dealt = say("blackjack")
+    warned = say(Open("blackjack"), Open("blackjack"), chat=dealt.chat, lowdie=CHANGED)
+    assert "Choose it again" in warned.answer.notice[0].text
+    assert say("blackjack", chat=warned.chat).answer.screen.blocks == dealt.answer.screen.blocks
+    assert say("1", chat=warned.chat, lowdie=CHANGED).answer.screen.question == "What do you throw?"
+
+
+def test_a_move_that_leaves_no_choice_is_undone():
+    class Stuck(RockPaperScissors):
+        def action(self, state):
+            return Select([])
+
+    turn = say("1", lowdie=Lowdie([Game("stuck", Stuck(), RockPaperScissorsWording())]))
+    assert (turn.answer.status, turn.chat.bot.saved) == ("refused", {})
+
+
+def test_resigning_from_an_old_screen_gives_up_nothing_but_help_still_works():
+    chat = say("blackjack", Open("battleship")).chat
+    turn = say(Typed("resign", 1), chat=chat)
+    assert (turn.answer.status, turn.chat, turn.finished) == ("stale", chat, None)
+    assert say(Typed("help", 1), chat=chat).answer.status == "shown"
+    assert say(Typed("resign", chat.move), chat=chat).finished == ("battleship", "loss")
+
+
+@pytest.mark.parametrize(("word", "same"), [("y", "1"), ("N", "2"), ("s", "1"), ("não", "2")])
+@pytest.mark.parametrize("before", [["blackjack"], ["battleship"], ["1", "rock"]])
+def test_every_yes_or_no_question_takes_the_word_or_its_initial(before, word, same):
+    chat = say(*before, chat=Chat(2, locale="pt")).chat
+    assert say(word, chat=chat).chat == say(same, chat=chat).chat != chat
+
+
+def test_stop_is_left_to_the_games():
+    assert say("blackjack", "stop").answer.status == "refused"
 
 
 WORDS = st.sampled_from(

@@ -13,14 +13,13 @@ from ....games.lowdie.prompt import LONGEST_TEXT
 from ....games.lowdie.screen import Block, Screen, Text
 from ...errors import SetupError
 from ...operations.logs import printable
-from .drawing import Painter
-
-# For an output whose encoding lacks our symbols.
-ASCII = str.maketrans("♠♥♦♣·■─│┼╭╮╰╯░", "SHDC.S-|+++++#")
+from .drawing import Painter, legible
 
 
 class Console:
     def __init__(self) -> None:
+        if sys.stdout is None:
+            raise SetupError("The output is closed. Send it to a terminal, a pipe or a file.")
         for stream in (sys.stdin, sys.stdout):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")
@@ -63,11 +62,7 @@ class Console:
         return Painter(width, self._colour)
 
     def _write(self, *lines: str) -> None:
-        text = "\n".join(lines)
-        try:
-            text.encode(sys.stdout.encoding)
-        except UnicodeEncodeError:
-            text = text.translate(ASCII)
+        text = legible("\n".join(lines), sys.stdout.encoding)
         try:
             click.echo(text, file=sys.stdout, color=self._colour)
         except OSError as error:
@@ -80,9 +75,12 @@ class Console:
 
 def _read_line() -> str:
     """A line, cut off just past what Lowdie will read, so that an endless one takes no memory."""
-    line = rest = sys.stdin.readline(LONGEST_TEXT + 2) if sys.stdin else ""
+    try:
+        line = rest = sys.stdin.readline(LONGEST_TEXT + 2) if sys.stdin else ""
+        while rest and not rest.endswith("\n"):
+            rest = sys.stdin.readline(65536)
+    except OSError as error:
+        raise SetupError(f"Cannot read the input: {error.strerror}. Give it a terminal or a pipe.") from None
     if not line:
         raise EOFError
-    while rest and not rest.endswith("\n"):
-        rest = sys.stdin.readline(65536)
     return line.rstrip("\r\n").removeprefix("\ufeff")

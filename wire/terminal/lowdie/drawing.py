@@ -2,6 +2,7 @@
 
 import itertools
 import textwrap
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +24,7 @@ STYLES: dict[Tone, dict[str, Any]] = {
 WIDEST_TEXT = 100
 LARGEST_RULED_BOARD = 4
 GAP = 6
+ASCII = dict(zip("♠♥♦♣·■─│┼╭╮╰╯░❯", "SHDC.S-|+++++#>", strict=True)) | {"¿": "", "¡": ""}
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,13 @@ class Painter:
     def _paint(self, text: str, tone: Tone, **more: Any) -> str:
         style = STYLES[tone] | more
         return click.style(text, **style) if self.colour and style else text
+
+
+def legible(text: str, encoding: str) -> str:
+    """The text with a plain stand-in for each symbol or accented letter that the encoding lacks."""
+    return "".join(
+        c if c.encode(encoding, "ignore") else ASCII.get(c, unicodedata.normalize("NFD", c)[0]) for c in text
+    )
 
 
 def _length(line: str) -> int:

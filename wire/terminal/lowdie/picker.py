@@ -1,6 +1,7 @@
 """The prompt in a terminal: arrow keys move over the choices, and anything may be typed instead."""
 
 import functools
+import sys
 
 from prompt_toolkit.application import Application
 from prompt_toolkit.buffer import Buffer
@@ -21,6 +22,7 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 
 from ....games.lowdie.screen import Choice, Screen
 from ...operations.logs import printable
+from .drawing import legible
 
 MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
@@ -56,7 +58,7 @@ class Picker:
 
     def pick(self, screen: Screen, tip: str) -> Choice | str:
         """The choice that was picked, or the text that was typed. The prompt is erased afterwards."""
-        self.is_grid, self.tip = screen.typed, tip
+        self.is_grid, self.tip = screen.typed, legible(tip, sys.stdout.encoding)
         self.rows = [row for row in screen.choices if row] if screen.typed else [(c,) for c in screen.buttons]
         self.row = self.column = 0
         self.line.reset()
@@ -83,7 +85,7 @@ class Picker:
                     text = f" {'❯' if is_current else ' '} {choice.number}. {label}"
                 if is_current:
                     parts.append(("[SetCursorPosition]", ""))  # keeps it in view in a short window
-                parts.append(("ansicyan bold" if is_current else "", text))
+                parts.append(("ansicyan bold" if is_current else "", legible(text, sys.stdout.encoding)))
             parts.append(("", "\n"))
         return parts[:-1]
 
@@ -93,6 +95,8 @@ class Picker:
             move = functools.partial(self.move, down, right)
             keys.add(key, filter=Condition(lambda: self.current is not None))(move)
         keys.add("enter")(lambda event: event.app.exit(result=self.current or self.line.text))
+        # A pasted line break would scroll the text out of the one line that shows it.
+        keys.add("<bracketed-paste>")(lambda event: self.line.insert_text(" ".join(event.data.split())))
         keys.add("c-c")(lambda event: event.app.exit(exception=KeyboardInterrupt))
         keys.add("<sigint>")(lambda event: event.app.exit(exception=KeyboardInterrupt))
         is_empty = Condition(lambda: not self.line.text)

@@ -117,6 +117,30 @@ def test_cards_can_be_read_where_the_output_is_ascii(tmp_path):
     assert "[QD] [6C]" in run.stdout
 
 
+@pytest.mark.parametrize(
+    ("encoding", "question"), [("ascii", "A que jugamos?"), ("latin-1", "¿A qué jugamos?")]
+)
+def test_a_terminal_without_our_symbols_gets_stand_ins(tmp_path, encoding, question):
+    with Chat(tmp_path, "--lang", "es", terminal=True, PYTHONIOENCODING=encoding) as chat:
+        assert "> 1. Piedra" in chat.expect("marcador, salir")
+        assert question.encode(encoding) in chat.raw
+        assert chat.text.count("?") == 1
+
+
+def test_a_pasted_line_stays_in_view(tmp_path):
+    with Chat(tmp_path, terminal=True) as chat:
+        chat.expect("stats, quit")
+        assert "> battleship\n" in chat.say("\x1b[200~battleship\r\x1b[201~", "ships are?")
+
+
+@pytest.mark.parametrize(("redirect", "cause"), [(">&-", "output is closed"), ("0>&2", "Cannot read")])
+def test_an_unusable_input_or_output_gets_one_line(tmp_path, redirect, cause):
+    shell = ["sh", "-c", f'"$@" {redirect}', "sh", *arguments(tmp_path, ())]
+    run = subprocess.run(shell, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert (run.returncode, run.stderr.count("\n")) == (1, 1)
+    assert cause in run.stderr
+
+
 @pytest.mark.parametrize(("option", "fix"), [("--game", "tic-tac-toe, blackjack"), ("--lang", "en, es, pt")])
 def test_an_unknown_game_or_language_gets_one_line_with_the_known_ones(tmp_path, option, fix):
     run = piped(tmp_path, "", option, "klingon")

@@ -23,8 +23,15 @@ class Fragile(type(GAME.module)):
 FRAGILE = Game("fragile", Fragile(), GAME.wording)
 CLASH = Game("blackjack", GAME.module, GAME.wording)
 MISNAMED = Game("Not a name", GAME.module, GAME.wording)
+WORDY = Game("wordy", GAME.module, type("Wordy", (type(GAME.wording),), {"rules": ("one", "two")})())
 """
-BROKEN = {"absent": "nowhere:GAME", "clash": "odd:CLASH", "misnamed": "odd:MISNAMED", "wrong": "odd:Fragile"}
+BROKEN = {
+    "absent": "nowhere:GAME",
+    "clash": "odd:CLASH",
+    "misnamed": "odd:MISNAMED",
+    "wordy": "odd:WORDY",
+    "wrong": "odd:Fragile",
+}
 
 
 def test_the_manuals_game_is_installed_as_a_package_and_won(tmp_path):
@@ -46,8 +53,12 @@ def test_broken_plug_ins_are_reported_and_a_fault_costs_one_move(tmp_path):
     (info / "METADATA").write_text("Name: odd\nVersion: 1.0\n")
     entries = [f"{name} = {value}" for name, value in (BROKEN | {"fragile": "odd:FRAGILE"}).items()]
     (info / "entry_points.txt").write_text("\n".join(["[parlour.games]", *entries]))
+    (info := tmp_path / "torn-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: torn\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[parlour.games]\nno equals sign")
     run = piped(tmp_path / "data", "rock\npaper\n", "--game", "fragile", PYTHONPATH=str(tmp_path))
     assert run.returncode == 0
+    assert "Skipped the package torn" in run.stderr
     assert re.findall(r"Skipped the plug-in (\w+)", run.stderr) == list(BROKEN)
     assert re.search(r"a bug.*odd\.py, line 7", run.stderr)
     assert re.search(r"Nothing has changed.*What do you throw.*You: Paper", run.stdout, re.DOTALL)
