@@ -67,6 +67,7 @@ def main(rows, runs, no_peers):
     """Measure ROWS, or all of them. Exits with 1 if a run fails or a "must" is missed."""
     if sys.platform != "linux":
         raise click.ClickException("The benchmarks read /proc, so they need Linux.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the run in hand is ended too.
     rows = {name: ROWS[name] for name in rows or ROWS}
     programs = {side.program for row in rows.values() for side in row.sides.values()}
     versions = {}

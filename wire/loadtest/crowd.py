@@ -13,7 +13,8 @@ from .line import PATIENCE, Broken, Line, WebSocketLine
 from .match import Match, actions
 from .report import Histogram, Report
 
-MATCHES_PER_ROOM = 25
+MATCHES_PER_ROOM = 5
+"""Small rooms start sooner: each login is announced to all in the room."""
 SEATING_AT_ONCE = 20
 MOVES_AT_ONCE = 100
 """The most that are sent between two reads, so that a timetable too dense to keep still ends on time."""
