@@ -10,9 +10,23 @@ import click
 from .wire.errors import SetupError
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+class Number(click.FloatRange):
+    """A range that also refuses "nan", which no comparison would."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if number != number:
+            self.fail(f"{value!r} is not a valid number.", param, ctx)
+        return number
+
+
 PORT = click.IntRange(0, 65535)
 COUNT = click.IntRange(min=1)
-SECONDS = click.FloatRange(min=0, min_open=True, max=10**9)
+SECONDS = Number(min=0, min_open=True, max=10**9)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 EXTRAS = {"discord": "discord", "telegram": "telegram", "redis": "redis"}
@@ -114,9 +128,7 @@ def cutiebomb() -> None:
 @option("--terrain-timeout", "Seconds to choose a terrain.", type=SECONDS, default=60)
 @option("--turn-timeout", "Seconds before a silent player forfeits.", type=SECONDS, default=180)
 @option("--idle-timeout", "Seconds before a silent client is closed.", type=SECONDS, default=1800)
-@option(
-    "--drain-seconds", "Seconds that matches get to finish at a stop.", type=click.FloatRange(0), default=30
-)
+@option("--drain-seconds", "Seconds that matches get to finish at a stop.", type=Number(0, 10**9), default=30)
 @option("--allow-origin", "Another origin whose pages may connect.", multiple=True, metavar="ORIGIN")
 @option("--trust-proxy-header", "Take the client's address from this header.", metavar="HEADER")
 @option("--swf", "Your copy of the original game, served at /classic.", type=FILE)
@@ -138,10 +150,8 @@ def serve(**chosen: Any) -> None:
 )
 @click.option("--websocket", help="Connect as browsers do.", is_flag=True)
 @click.option("--matches", help="Matches, of two players each.", type=click.IntRange(1, 25_000), default=500)
-@click.option(
-    "--interval", help="Seconds between a match's moves.", type=click.FloatRange(0.01, 60), default=2
-)
-@click.option("--seconds", help="How long to play.", type=click.FloatRange(0.1, 3600), default=20)
+@click.option("--interval", help="Seconds between a match's moves.", type=Number(0.01, 60), default=2)
+@click.option("--seconds", help="How long to play.", type=Number(0.1, 3600), default=20)
 @click.option("--actions", help="Actions in each recording.", type=click.IntRange(1, 1000), default=1)
 @click.option("--json", help="Print JSON, for scripts.", is_flag=True)
 def loadtest(**chosen: Any) -> None:
@@ -178,7 +188,7 @@ def chat(**chosen: Any) -> None:
 @option(
     "--send-rate",
     "Multiplies the limits on sending, for a server that allows more or less.",
-    type=click.FloatRange(0.01, 10_000),
+    type=Number(0.01, 10_000),
     default=1,
 )
 @redis
