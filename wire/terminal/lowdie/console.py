@@ -44,7 +44,7 @@ class Console:
         """Put the screen's question, and wait. Raises `EOFError` or `KeyboardInterrupt`."""
         self._write(*self._painter.draw([Text(screen.question, "strong")]))
         if self._picker:
-            picked = self._picker.pick(screen, tip)
+            picked = self._picker.pick(screen, "\n".join(self._painter.draw([Text(tip)])))
             text = picked if isinstance(picked, str) else picked.label
             self._write(f"> {printable(text)}", "")
             return Typed(text, screen.move) if isinstance(picked, str) else Press(screen.move, picked.number)

@@ -38,7 +38,7 @@ class Picker:
         self.line = Buffer(multiline=False)
         line = Window(BufferControl(self.line, [BeforeInput("> ")]), height=1)
         menu = ConditionalContainer(
-            Window(FormattedTextControl(self.draw), dont_extend_height=True),
+            Window(FormattedTextControl(self.draw), wrap_lines=True, dont_extend_height=True),
             Condition(lambda: bool(self.rows)),
         )
         tip = Window(

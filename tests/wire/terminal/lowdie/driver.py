@@ -32,11 +32,11 @@ def piped(folder, text, *options, **env):
 
 
 class Chat:
-    def __init__(self, folder, *options, terminal=False, **env):
+    def __init__(self, folder, *options, terminal=False, columns=80, **env):
         self.enter, self.raw, self._seen = "\r" if terminal else "\n", b"", 0
         if terminal:
             self._out, output = pty.openpty()
-            termios.tcsetwinsize(output, (24, 80))
+            termios.tcsetwinsize(output, (24, columns))
             keys, self._in = os.dup(output), os.dup(self._out)
         else:
             (self._out, output), (keys, self._in) = os.pipe(), os.pipe()

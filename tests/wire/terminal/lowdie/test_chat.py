@@ -127,6 +127,13 @@ def test_a_terminal_without_our_symbols_gets_stand_ins(tmp_path, encoding, quest
         assert chat.text.count("?") == 1
 
 
+def test_a_narrow_terminal_cuts_off_no_choice_and_wraps_the_tip_between_words(tmp_path):
+    with Chat(tmp_path, "--lang", "pt", terminal=True, columns=22) as chat:
+        seen = chat.expect("sair")
+        assert "1.Pedra,papeletesoura" in re.sub(r"\W*\n\W*|\s", "", seen)
+        assert {"digite:", "ajuda,", "placar,"} <= set(seen.split())
+
+
 def test_a_pasted_line_stays_in_view(tmp_path):
     with Chat(tmp_path, terminal=True) as chat:
         chat.expect("stats, quit")
