@@ -14,6 +14,7 @@ from .store import Record, Result, Store, Write
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"Prlr")
 LOCK_SECONDS = 10
+CHECKED_BYTES = 16 * 1024 * 1024
 SCHEMA = (
     "CREATE TABLE records (key TEXT PRIMARY KEY, version INTEGER NOT NULL, active INTEGER NOT NULL,"
     " data BLOB NOT NULL)",
@@ -52,6 +53,7 @@ class SqliteStore(Store):
     def _prepare(self) -> None:
         # The format is checked first: a file that is not ours to write is left exactly as it was.
         is_new = self._is_new()
+        self._check_pages()
         deadline = time.monotonic() + LOCK_SECONDS
         while True:
             try:
@@ -67,6 +69,16 @@ class SqliteStore(Store):
             with self._transaction():
                 for statement in SCHEMA if self._is_new() else ():
                     self._db.execute(statement)
+
+    def _check_pages(self) -> None:
+        """Find damage before anything is written. It reads the whole file, so a large one is spared."""
+        (size,) = self._db.execute(
+            "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        ).fetchone()
+        if size <= CHECKED_BYTES:
+            (verdict,) = self._db.execute("PRAGMA quick_check(1)").fetchone()
+            if verdict != "ok":
+                raise sqlite3.DatabaseError(verdict.splitlines()[-1])
 
     def _is_new(self) -> bool:
         owner, version, tables = self._db.execute(

@@ -120,3 +120,17 @@ def test_processes_that_share_a_new_folder_lose_no_write(tmp_path):
         assert [process.wait(60) for process in processes] == [0, 0]
     with opened(path) as store:
         assert store.load("count") == Record(60, b"60")
+
+
+@pytest.mark.parametrize("page", range(1, 7))
+def test_damage_to_any_page_is_found_before_anything_is_written(tmp_path, page):
+    file = tmp_path / "spoilt.db"
+    store = sqlite_store(file)
+    store.open()
+    store.close()
+    spoilt = bytearray(file.read_bytes())
+    spoilt[page * 4096 : (page + 1) * 4096] = b"\xaa" * 4096
+    file.write_bytes(spoilt)
+    with pytest.raises(StoreError, match="is damaged"):
+        store.open()
+    assert file.read_bytes() == spoilt
