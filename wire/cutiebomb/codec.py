@@ -1,6 +1,5 @@
 """Frames to elements and back. No socket, no clock."""
 
-import codecs
 import re
 from typing import Any
 from xml.parsers import expat
@@ -15,6 +14,7 @@ from .limits import Limits
 _CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\r")
 # As Windows does, take the five bytes that its code page leaves undefined for the characters of that number.
 _WINDOWS_1252 = "".join(bytes([code]).decode("cp1252", "ignore") or chr(code) for code in range(256))
+_LEAD = re.compile(rb"\A(?:\s|\xef\xbb\xbf)+")  # White space and byte order marks.
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
 _ESCAPES |= {space: f"&#{ord(space)};" for space in "\t\n\r"}
 _UNSAFE = re.compile("[&<>\"'\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -69,6 +69,11 @@ def decode(data: bytes, limits: Limits, identity: tuple[int, str] | None = None)
         return Fault("too_large", str(error), fatal=True)
     if b"user" in raw.lower() or b"<!" in raw or b"<?" in raw:
         raw = _rewrite(raw, identity)
+    # A frame can grow seventeenfold, which would overflow the output of whoever is sent it.
+    if len(raw) > limits.max_frame:
+        return Fault(
+            "too_large", f"a frame may have at most {limits.max_frame} bytes once repaired", fatal=True
+        )
     return Frame(name, attributes, raw)
 
 
@@ -135,7 +140,7 @@ def _repair(data: bytes) -> bytes:
     """The frame in UTF-8, without control characters or white space around it."""
     data = data.translate(None, _CONTROLS)
     if not data.isascii():
-        data = data.removeprefix(codecs.BOM_UTF8)
+        data = _LEAD.sub(b"", data)
         try:
             data.decode()
         except UnicodeDecodeError:

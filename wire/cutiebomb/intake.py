@@ -45,8 +45,14 @@ class Intake:
             return data
         limited = limits.max_rate and len(data) <= limits.max_frame
         if limited and not (self._frames.spend(now) and self._bytes.spend(now, len(data))):
-            return _TOO_FAST if self._dropped.spend(now) else _FLOODING
+            return self._drop(now)
         frame = decode(data, limits, self.identity)
-        if isinstance(frame, Fault) and not self._malformed.spend(now):
-            return Fault(frame.code, frame.message, fatal=True)
+        if isinstance(frame, Fault):
+            return frame if self._malformed.spend(now) else Fault(frame.code, frame.message, fatal=True)
+        # The rate also protects whoever is sent the frame, so what repairs add to it counts.
+        if limited and (growth := len(frame.raw) - len(data)) > 0 and not self._bytes.spend(now, growth):
+            return self._drop(now)
         return frame
+
+    def _drop(self, now: float) -> Fault:
+        return _TOO_FAST if self._dropped.spend(now) else _FLOODING

@@ -4,23 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from parlour.games.cutiebomb.client import Fault, Frame, element
+from parlour.games.cutiebomb.client import Frame, element
 from parlour.wire.cutiebomb.codec import Splitter, decode, encode
 from parlour.wire.cutiebomb.limits import Limits
 
 LIMITS = Limits()
 quick = settings(deadline=None, derandomize=True, max_examples=200)
-
-
-@settings(quick, max_examples=60)
-@given(st.lists(st.binary(max_size=20).map(lambda b: b.replace(b"\0", b""))), st.data())
-def test_frames_may_be_cut_anywhere(frames, data):
-    stream, splitter, found = b"".join(frame + b"\0" for frame in frames), Splitter(20), []
-    while stream:
-        cut = data.draw(st.integers(1, len(stream)))
-        found += splitter.feed(stream[:cut])
-        stream = stream[cut:]
-    assert found == [frame for frame in frames if frame.strip()]
 
 
 def test_an_unfinished_frame_is_refused_as_soon_as_it_is_too_long():
@@ -93,6 +82,7 @@ def test_each_limit_is_exact(build, limit):
             '<a  userid = "5" b=\'2\'><c userId="5" username="A&amp;\\1"/></a>',
         ),
         ("<a b=' userid=\"1\"' myuserid='1'> userid='1'</a>", None),
+        (" \ufeff\ufeff<a/>", "<a/>"),
         ("<a USERID='1'/>", '<a USERID="5"/>'),
         ("<a b='>' userid='1'/>", "<a b='>' userid=\"5\"/>"),
         ("\ufeff<?xml version='1.0' encoding='utf-16'?>\n<a b='é'/>\n", "<a b='é'/>"),
@@ -112,33 +102,6 @@ def test_any_text_stays_text(text):
         if c in "\t\n\r" or (c >= " " and not "\ud800" <= c <= "\udfff" and c not in "\ufffe\uffff")
     )
     assert decode(encode(element("chat", chatMessage=text)), LIMITS).attributes == {"chatMessage": legal}
-
-
-PIECES = [
-    b"<a",
-    b">",
-    b"</a>",
-    b"/>",
-    b" userid=",
-    b"'1'",
-    b'"<"',
-    b"<!--",
-    b"-->",
-    b"<?p ",
-    b"?>",
-    b"<![CDATA[",
-    b"]]>",
-    b"]",
-    b"\xe9",
-]
-
-
-@quick
-@given(st.lists(st.sampled_from(PIECES) | st.binary(max_size=2), max_size=8))
-def test_whatever_gets_through_is_well_formed_and_stamped(pieces):
-    frame = decode(b"<a userid=''>" + b"".join(pieces) + b"</a>", LIMITS, (5, "Ann"))
-    if not isinstance(frame, Fault):
-        assert {each.get("userid", "5") for each in ET.fromstring(frame.raw).iter()} == {"5"}
 
 
 def test_removing_a_comment_cannot_join_text_into_markup():

@@ -94,6 +94,26 @@ def test_bytes_past_the_rate_are_dropped(serve, clock):
     assert len(bob.sync()) == 2
 
 
+@pytest.mark.parametrize(
+    "body", [b"<a username=''/>" * 1999, b"<![CDATA[%s]]>" % (b'"' * 50_000), b"\x80" * 100_000], ids=len
+)
+def test_a_frame_that_repairs_swell_past_the_limit_costs_its_sender_alone(server, body):
+    ann, bob = server.players('"' * 32, "Bob")
+    start_match(ann, bob)
+    ann.write(b"<s>%s</s>" % body)
+    bob.expect("disconnectUser", userid=ann.id)
+    ann.is_closed("too_large")
+    bob.hears_nothing()
+
+
+def test_what_repairs_add_to_a_frame_counts_against_the_byte_rate(serve):
+    ann, bob = serve().players('"' * 32, "Bob")
+    start_match(ann, bob)
+    ann.write(*[b"<s>%s</s>" % (b"<a username=''/>" * 1000)] * 3)  # 16 KB each, and 208 KB once stamped.
+    assert [found.get("errorcode") for found in ann.sync()] == ["too_fast"]
+    assert len(bob.sync()) == 2
+
+
 def test_a_flood_of_empty_frames_is_closed(serve):
     [ann] = serve(max_frame=1000, max_byte_rate=1000).players("Ann")
     ann.socket.sendall(b"\0" * 10_000)
