@@ -12,8 +12,7 @@ from dataclasses import dataclass, field
 
 import httpx
 import telegram
-from telegram.error import BadRequest, InvalidToken, RetryAfter, TelegramError
-from telegram.request import HTTPXRequest
+from telegram.error import BadRequest, InvalidToken, TelegramError
 
 from ...games.wording import LANGUAGES
 from ..environment import required_token
@@ -23,6 +22,7 @@ from . import words
 from .polling import KINDS
 from .reading import Identity
 from .sender import seconds_to_wait
+from .transport import Transport
 
 logger = logging.getLogger(__name__)
 
@@ -51,8 +51,7 @@ class Account:
     async def client(self) -> AsyncIterator[telegram.Bot]:
         """A client that has made no request yet."""
         try:
-            # Enough connections for 30 requests a second that all run into the timeout.
-            requests = HTTPXRequest(connection_pool_size=512, read_timeout=15, pool_timeout=15)
+            requests = Transport()
         except (RuntimeError, ValueError, OSError, httpx.InvalidURL) as error:
             raise SetupError(
                 printable(redact(f"Cannot set up HTTP: {error} Check the proxy and SSL_CERT_ variables.", ()))
@@ -88,24 +87,15 @@ async def identify(account: Account) -> Identity:
     """Ask Telegram whose token this is. Raises `SetupError`."""
     async with account.client() as bot:
         for attempt in range(1, START_TRIES + 1):
-            pause = attempt / 2
             try:
                 await bot.get_me()
                 return Identity(bot.id, bot.username)
-            except InvalidToken as error:
-                # The library raises this for a 404 too, which a well-formed token never earns.
-                if "not found" not in error.message.lower():
-                    raise SetupError(REJECTED) from None
-                problem = "Not Found"
-                break
+            except InvalidToken:
+                raise SetupError(REJECTED) from None
             except TelegramError as error:
                 problem = error.message[:200]
-                pause = seconds_to_wait(error) if isinstance(error, RetryAfter) else pause
-            except (KeyError, TypeError, AttributeError):
-                problem = "the answer is not Telegram's"
-                break
-            if attempt < START_TRIES:
-                await asyncio.sleep(pause)
+                if attempt < START_TRIES:
+                    await asyncio.sleep(seconds_to_wait(error, attempt / 4))
     line = f"No Bot API answers at {account.api_url} ({problem}). Check the network, and --api-url."
     raise SetupError(printable(redact(line, account.secrets)))
 
@@ -125,7 +115,7 @@ async def register_webhook(bot: telegram.Bot, account: Account, url: str) -> Non
                 "Give a public https:// address on port 443, 80, 88 or 8443."
             ) from None
         except TelegramError as error:
-            pause = seconds_to_wait(error) if isinstance(error, RetryAfter) else min(2 * pause, 30)
+            pause = seconds_to_wait(error, min(2 * pause, 30))
             logger.warning("Cannot register the webhook; trying again in %g s: %s", pause, error)
             await asyncio.sleep(pause)
 

@@ -89,10 +89,10 @@ class Connection(Bridge):
             await self._sender.post(post)
         except ChatMigrated as error:
             return error.new_chat_id
+        except InvalidToken:
+            abort(SetupError(REJECTED))
+            raise Refused("Telegram does not accept the token") from None
         except TelegramError as error:
-            if isinstance(error, InvalidToken):
-                abort(SetupError(REJECTED))
-            else:
-                logger.warning("A message to chat %s will be tried again: %s", post.chat, error)
+            logger.warning("A message to chat %s will be tried again: %s", post.chat, error)
             raise Refused("Telegram did not take the message") from None
         return None

@@ -25,12 +25,12 @@ def draw(delivery: Deliver, bot_name: str) -> list[Post]:
 
     notice: Sequence[Block] = () if pressed and answer.status == "refused" else answer.notice
     if isinstance(act, Command) and act.name == "help":
-        notice = _with_slashes(answer.notice, _, f"@{bot_name}" if in_group else "")
+        notice = _with_slashes(answer.notice, _, chat, bot_name)
     rows = [[(choice.label, choice.number) for choice in row] for row in screen.choices]
     keyboard = _keyboard(rows, user, screen.move)
     question = screen.question
     if answer.status == "stopped":
-        question = _(words.COME_BACK)
+        question = _(words.COME_BACK, start=words.command("start", chat, bot_name))
     elif in_group and screen.typed and not keyboard:
         # Privacy mode keeps plain typing in a group from a bot.
         column = act.text[0] if pressed and isinstance(act, Typed) else None
@@ -54,9 +54,9 @@ def draw(delivery: Deliver, bot_name: str) -> list[Post]:
     ]
 
 
-def _with_slashes(help_text: Sequence[Text], _: Words, suffix: str) -> list[Text]:
+def _with_slashes(help_text: Sequence[Text], _: Words, chat: int, bot_name: str) -> list[Text]:
     """Help ends with a list of commands to type, which here are commands to tap."""
-    lines = [f"/{name}{suffix} – {_(about)}" for name, about in words.COMMANDS.items()]
+    lines = [f"{words.command(name, chat, bot_name)} – {_(about)}" for name, about in words.COMMANDS.items()]
     return [*help_text[:-1], Text("\n".join(lines))]
 
 

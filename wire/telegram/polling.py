@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import telegram
-from telegram.error import Conflict, InvalidToken, RetryAfter, TelegramError
+from telegram.error import Conflict, InvalidToken, TelegramError
 
 from .sender import seconds_to_wait
 
@@ -29,11 +29,12 @@ async def poll(bot: telegram.Bot, start: Callable[[dict[str, Any]], asyncio.Task
     Later ones are fetched and played meanwhile.
     """
     batch: dict[int, asyncio.Task[None]] = {}
+    updates = await _fetch(bot, None, first=True)
     while True:
-        updates = await _fetch(bot, _offset(batch))
         batch = {update["update_id"]: batch.get(update["update_id"]) or start(update) for update in updates}
         if batch:
             await asyncio.wait(batch.values(), timeout=LAGGARD_SECONDS)
+        updates = await _fetch(bot, _offset(batch))
 
 
 def _offset(batch: dict[int, asyncio.Task[None]]) -> int | None:
@@ -46,31 +47,34 @@ def _offset(batch: dict[int, asyncio.Task[None]]) -> int | None:
     return offset
 
 
-async def _fetch(bot: telegram.Bot, offset: int | None) -> list[dict[str, Any]]:
-    asked = {"offset": offset, "timeout": POLL_SECONDS, "allowed_updates": KINDS}
+async def _fetch(bot: telegram.Bot, offset: int | None, *, first: bool = False) -> list[dict[str, Any]]:
+    """Only the first fetch, which does not wait, removes a webhook.
+
+    One that appears later is a newer deployment's. That registers it only once, so if we removed it, the
+    bot would fall silent as soon as we were stopped.
+    """
+    asked = {"offset": offset, "timeout": 0 if first else POLL_SECONDS, "allowed_updates": KINDS}
     pause = 0.5
-    webhook = False
+    remove_webhook = False
     while True:
         try:
-            if webhook:
+            if remove_webhook:
                 await bot.delete_webhook()
-                webhook = False
+                remove_webhook = False
             return list(await bot.do_api_request("getUpdates", asked, read_timeout=POLL_SECONDS + 10))
         except InvalidToken:
             raise
-        except RetryAfter as error:
-            pause = seconds_to_wait(error)
-            logger.warning("Telegram asks the bot to wait %g s before it polls again", pause)
         except Conflict as error:
-            webhook = "webhook" in error.message.lower()
-            if webhook:
-                logger.warning(
-                    "This bot has a webhook; removing it in order to poll. Stop whatever serves it."
-                )
-            else:
+            if "webhook" not in error.message.lower():
                 pause = max(pause, 5)
                 logger.error("Another program is polling with this bot's token. Stop one of the two.")
+            elif first:
+                remove_webhook = True
+                logger.warning("This bot has a webhook; removing it in order to poll. Stop what serves it.")
+            else:
+                logger.error("Another program has set a webhook, and gets this bot's updates. Stop this one.")
         except TelegramError as error:
+            pause = seconds_to_wait(error, pause)
             logger.warning("Cannot fetch updates; trying again in %g s: %s", pause, error)
         await asyncio.sleep(pause)
         pause = min(2 * pause, LONGEST_PAUSE)

@@ -33,7 +33,7 @@ class Identity:
         return f"telegram-{self.id}"
 
     def key(self, *chat_and_user: int) -> str:
-        """A conversation's key, or with a chat alone the prefix of its conversations' keys."""
+        """A conversation's key. With a chat alone, or nothing, it is the prefix of such keys."""
         return key_for("telegram", self.id, *chat_and_user)
 
 
@@ -76,11 +76,12 @@ def read(update: Update, me: Identity) -> Tell | Rebuff | Upgrade | Post | None:
 def _press(update: Update, query: Query, me: Identity) -> Tell | Rebuff:
     _ = words.CATALOGUE.words(query.sender.language_code)
     message, button = query.message, buttons.decode(query.data)
+    start = words.command("start", message.chat.id if message else query.sender.id, me.username)
     if message is None or button is None:
-        return Rebuff(query.id, _(words.STALE))
+        return Rebuff(query.id, _(words.STALE, start=start))
     owner, act = button
     if owner != query.sender.id:
-        return Rebuff(query.id, _(words.STRANGER))
+        return Rebuff(query.id, _(words.STRANGER, start=start))
     key = me.key(message.chat.id, owner)
     # A client can send any data with any message, and so could draw its own game over another's.
     if message.date and query.data not in message.keys:

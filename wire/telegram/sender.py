@@ -20,7 +20,10 @@ NO_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)
 warnings.filterwarnings("ignore", ".*retry_after", PTBDeprecationWarning)
 
 
-def seconds_to_wait(error: RetryAfter) -> float:
+def seconds_to_wait(error: TelegramError, otherwise: float = 0) -> float:
+    """The error's `retry_after`, if it has one."""
+    if not isinstance(error, RetryAfter):
+        return otherwise
     wait = error.retry_after
     return wait.total_seconds() if isinstance(wait, datetime.timedelta) else wait
 
@@ -66,7 +69,7 @@ class Sender:
                 logger.debug("A press was answered too late, or twice: %s", error)
             except TelegramError as error:
                 if not last:
-                    await asyncio.sleep(seconds_to_wait(error) if isinstance(error, RetryAfter) else 0.25)
+                    await asyncio.sleep(seconds_to_wait(error, 0.25))
                     continue
                 logger.warning("A press could not be answered: %s", error)
             return

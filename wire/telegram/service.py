@@ -4,7 +4,9 @@ import asyncio
 from contextlib import ExitStack
 from typing import Any
 
-from ...games.lowdie.conversation import conversations
+from msgspec.structs import replace
+
+from ...games.lowdie.conversation import Conversation, conversations
 from ...supervision import Backoff, Child
 from ..http import HttpServer, Limits
 from ..listening import address_of, listen
@@ -14,6 +16,7 @@ from . import webhook
 from .account import check_url, find_account, identify
 from .connection import Connection
 from .outlet import outlets
+from .reading import Identity
 
 
 def serve(
@@ -37,7 +40,7 @@ def serve(
         me = asyncio.run(identify(account))
         children = [
             outlets(),
-            conversations(),
+            _conversations(me),
             Child(
                 "connection",
                 Connection,
@@ -64,3 +67,9 @@ def serve(
             banner=banner,
             **common,
         )
+
+
+def _conversations(me: Identity) -> Child:
+    """Wakes this bot's conversations alone. Another bot's, once placed here, could never be answered."""
+    owing = {"wanted": lambda: Conversation.stored_keys(me.key(), active=True)}
+    return replace(conversations(), kwargs=owing)

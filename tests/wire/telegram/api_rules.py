@@ -11,9 +11,18 @@ class ApiError(Exception):
     def __init__(self, status, description, **parameters):
         super().__init__(description)
         self.status = status
+        self.parameters = parameters
         self.body = {"ok": False, "error_code": status, "description": description}
         if parameters:
             self.body["parameters"] = parameters
+
+
+class ProxyPage(ApiError):
+    """An answer from something in front of the Bot API, such as a proxy, which knows nothing of its JSON."""
+
+    def __init__(self, status):
+        super().__init__(status, "a proxy's page")
+        self.body = f"<html><body><h1>{status}</h1></body></html>"
 
 
 class Violation(ApiError):

@@ -35,9 +35,9 @@ class BotApi:
     and the host in the webhook's address is never dialled.
     """
 
-    def __init__(self, speed=1):
+    def __init__(self, speed=1, token=TOKEN):
         self.speed = speed
-        self.token = TOKEN
+        self.token = token
         self.flood = FloodControl(speed)
         self.changed = threading.Condition()
         self.calls = []
@@ -127,7 +127,7 @@ class BotApi:
 
     def fail(self, method, error, **when):
         def action():
-            if seconds := error.body.get("parameters", {}).get("retry_after"):
+            if seconds := error.parameters.get("retry_after"):
                 self.flood.ban(when.get("chat"), seconds)
             raise error
 
@@ -175,7 +175,7 @@ class BotApi:
         with self.changed:
             self.calls.append(Call(method, params, status))
             self.changed.notify_all()
-            return status, json.dumps(body).encode()
+            return status, (body if isinstance(body, str) else json.dumps(body)).encode()
 
     def _interfere(self, method, params, after):
         with self.changed:
@@ -189,7 +189,7 @@ class BotApi:
         fault["action"]()
 
     def api_getMe(self, params):
-        return ME
+        return ME | {"id": int(self.token.partition(":")[0])}
 
     def api_setMyCommands(self, params):
         check_commands(params["commands"])

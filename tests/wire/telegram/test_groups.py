@@ -20,7 +20,7 @@ def test_a_stranger_can_neither_play_nor_draw_over_a_game(person, group):
     ann, bob = person(group=friends), person("Bob", group=friends)
     games.begin(ann, "Rock-paper-scissors")
     games.begin(bob, "Rock-paper-scissors")
-    assert "someone else's game" in bob.toast(ann.data("Rock"), ann.board)
+    assert "someone else's game. Send /start@LowdieTestBot " in bob.toast(ann.data("Rock"), ann.board)
     assert "no longer open" in bob.toast(bob.data("Rock"), ann.board)
     assert "You: Paper" in ann.press("Paper")
     assert len(ann.writes()) == 5

@@ -1,13 +1,16 @@
 """Two webhook instances that serve one bot, joined by a real Redis."""
 
 from . import games
+from .bot_api import TOKEN, BotApi
 from .bot_process import BotProcess
 from .people import Group, Person
 
 
 def instance(api, tmp_path, redis_url, name):
     (tmp_path / name).mkdir()
-    return BotProcess(api, tmp_path / name, "--redis", redis_url, "--node", name, webhook=True)
+    return BotProcess(
+        api, tmp_path / name, "--redis", redis_url, "--node", name, webhook=True, token=api.token
+    )
 
 
 def test_two_instances_share_the_games_and_the_limits_and_one_carries_on_alone(api, tmp_path, redis_url):
@@ -53,3 +56,16 @@ def test_a_move_made_while_redis_is_away_is_played_once_it_is_back(api, tmp_path
         redis_server.start()
         api.wait(lambda: "You fired at A1" in ann.writes()[-1].params["text"])
         api.wait_confirmed()
+
+
+def test_another_bot_on_the_same_redis_leaves_this_ones_conversations_alone(api, tmp_path, redis_url):
+    ann = Person(api, 1)
+    with instance(api, tmp_path, redis_url, "ours") as ours, BotApi(api.speed, "8" + TOKEN) as other_api:
+        arrived, _ = api.hold("sendMessage")
+        ann.send("/start")
+        assert arrived.wait(30)
+        api.wait_confirmed()
+        assert ours.stop() == 0
+        with instance(other_api, tmp_path, redis_url, "other"):
+            Person(other_api, 1).say("/start")
+            assert "What shall we play?" in ann.after(ours.start)

@@ -7,7 +7,7 @@ import pytest
 from parlour.wire.errors import SetupError
 from parlour.wire.telegram.account import find_account
 
-from .api_rules import ApiError
+from .api_rules import ApiError, ProxyPage
 from .bot_api import TOKEN
 from .bot_process import BotProcess
 from .people import Person
@@ -37,6 +37,11 @@ def test_a_missing_or_wrong_token_gets_one_line_that_says_what_to_do(api, tmp_pa
 
 def test_a_server_that_is_no_bot_api_gets_one_line(api, tmp_path):
     assert "Not Found" in only_line(BotProcess(api, tmp_path, "--api-url", api.url + "/elsewhere"))
+
+
+def test_a_web_site_in_place_of_the_bot_api_gets_one_line(api, tmp_path):
+    api.fail("getMe", ProxyPage(200), times=9)
+    assert "No Bot API answers" in only_line(BotProcess(api, tmp_path))
 
 
 def test_a_server_that_cannot_be_reached_gets_one_line(api, tmp_path):

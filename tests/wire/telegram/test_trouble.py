@@ -3,10 +3,12 @@
 import contextlib
 import sqlite3
 
+import pytest
+
 from parlour.actors import Write, sqlite_store
 
 from . import games
-from .api_rules import ApiError
+from .api_rules import ApiError, ProxyPage
 from .bot_process import BotProcess
 from .people import Person
 
@@ -43,6 +45,12 @@ def test_a_server_error_is_tried_again_and_the_order_is_kept(bot, ann):
     ann.send("/stop")
     bot.api.wait(lambda: statuses(bot.api, ann) == [502, 200, 200])
     assert ["Bye" in call.params["text"] for call in ann.writes()] == [False, True]
+
+
+@pytest.mark.parametrize("status", [200, 400, 401, 403, 404, 502])
+def test_a_proxys_page_is_not_taken_for_telegrams_verdict(bot, ann, status):
+    bot.api.fail("sendMessage", ProxyPage(status), chat=ann.chat)
+    assert "What shall we play?" in ann.say("/start")
 
 
 def test_an_edit_whose_answer_was_lost_is_repeated_and_not_modified_counts_as_success(bot, ann):
@@ -118,7 +126,7 @@ def test_polling_survives_a_webhook_errors_a_rival_and_ids_that_start_anew(api, 
     with BotProcess(api, tmp_path) as bot:
         api.wait(lambda: api.allowed == ["message", "callback_query", "my_chat_member"])
         assert "removing it" in bot.output
-        api.fail("getUpdates", BAD_GATEWAY)
+        api.fail("getUpdates", ProxyPage(404))
         ann.say("/start")
 
         api.fall_quiet()
@@ -130,6 +138,17 @@ def test_polling_survives_a_webhook_errors_a_rival_and_ids_that_start_anew(api, 
         api.end_poll()
         bot.wait_for_log("Another program is polling")
         assert bot.stop() == 0
+
+
+def test_a_poller_that_was_left_running_does_not_remove_a_new_deployments_webhook(api, tmp_path):
+    with BotProcess(api, tmp_path) as bot:
+        api.fall_quiet()
+        with api.changed:
+            api.api_setWebhook({"url": "https://new.example/"})
+            api.changed.notify_all()
+        api.wait(lambda: len([call for call in api.called("getUpdates") if call.status == 409]) == 2)
+        assert api.webhook
+        assert "has set a webhook" in bot.output
 
 
 def test_an_update_is_not_confirmed_while_the_store_cannot_take_it(api, tmp_path):

@@ -1,0 +1,33 @@
+"""The library's HTTP client, taught to tell the Bot API's answers from those of a proxy before it."""
+
+import json
+from http import HTTPStatus
+from typing import Any
+
+from telegram.error import NetworkError
+from telegram.request import HTTPXRequest
+
+
+class Transport(HTTPXRequest):
+    """Whatever is not the Bot API's own answer is a `NetworkError`, and so is tried again.
+
+    The library goes by the status alone. It would take a proxy's 403 for a user who has blocked the bot,
+    and its 404 for a revoked token.
+    """
+
+    def __init__(self) -> None:
+        # Enough connections for 30 requests a second that all run into the timeout.
+        super().__init__(connection_pool_size=512, read_timeout=15, pool_timeout=15)
+
+    async def do_request(self, *args: Any, **kwargs: Any) -> tuple[int, bytes]:
+        status, body = await super().do_request(*args, **kwargs)
+        if status == HTTPStatus.NOT_FOUND:  # A known method with a well-formed token never earns this.
+            raise NetworkError("Not Found")
+        try:
+            answer = json.loads(body.decode(errors="replace"))
+        except ValueError:
+            answer = None
+        expected = {"ok", "result" if status < HTTPStatus.MULTIPLE_CHOICES else "error_code"}
+        if not (isinstance(answer, dict) and expected <= answer.keys()):
+            raise NetworkError(f"an HTTP {status} answer that is not the Bot API's")
+        return status, body
