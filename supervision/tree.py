@@ -1,5 +1,6 @@
 """A snapshot of a supervision tree, for people who watch it."""
 
+import itertools
 import os
 from typing import Any
 
@@ -7,10 +8,10 @@ import msgspec
 import pykka
 
 from ..actors import Exited, Message, Ref, Statistics, actor_statistics
-from .base import BaseSupervisor, Command
+from .base import BaseSupervisor
 from .child import ChildInfo
 
-PATIENCE = 1.0  # for a supervisor that is busy starting or stopping a child
+PATIENCE = 3.0  # for another process
 
 
 class TreeNode(Message, frozen=True, tag="parlour.tree_node"):
@@ -57,19 +58,24 @@ def _describe(info: ChildInfo, limit: int | None) -> TreeNode:
         pid=os.getpid(),
         serial=actor.address.id,
     )
-    try:
-        if issubclass(kind, BaseSupervisor):
-            count, children = actor.call(Command("which_children", limit), PATIENCE)
-            return msgspec.structs.replace(
-                node, count=count, children=tuple(_describe(c, limit) for c in children)
-            )
-        if getattr(kind, "has_subtree", False):
-            return msgspec.structs.replace(
-                node, count=1, children=(actor.call(Describe(limit), 3 * PATIENCE),)
-            )
-    except (Exited, pykka.Timeout):
-        return msgspec.structs.replace(node, state="not answering")
+    if issubclass(kind, BaseSupervisor) and actor.is_alive():
+        count, children = _children(actor, limit)
+        return msgspec.structs.replace(
+            node, count=count, children=tuple(_describe(c, limit) for c in children)
+        )
+    if getattr(kind, "has_subtree", False):
+        try:
+            return msgspec.structs.replace(node, count=1, children=(actor.call(Describe(limit), PATIENCE),))
+        except (Exited, pykka.Timeout):
+            return msgspec.structs.replace(node, state="not answering")
     return node
+
+
+def _children(supervisor: Any, limit: int | None) -> tuple[int, list[ChildInfo]]:
+    """Read, not asked for: a supervisor answers nothing while it waits for a child to start or stop."""
+    slots = supervisor._actor._slots()
+    listed = list(itertools.islice(slots, limit))  # in one step, since this may be another thread
+    return max(len(slots), len(listed)), [slot.info() for slot in listed]
 
 
 def _text(label: object) -> str:

@@ -13,8 +13,8 @@ from typing import Any
 
 import msgspec
 
-from ...actors import Exited, Ref, statistics
-from ...supervision import Backoff, Child, Supervisor, describe_tree, which_children
+from ...actors import Ref, statistics
+from ...supervision import Backoff, Child, Supervisor, describe_tree
 from ..http import HttpServer, Request, Response
 from ..listening import address_of, listen
 from . import metrics, nodes
@@ -55,10 +55,8 @@ class View:
     def health(self, request: Request) -> Response:
         if self.root is None or self.phase != "running":
             return Response.text(503, self.phase)
-        try:
-            down = [child.id for child in which_children(self.root) if child.actor is None]
-        except Exited:
-            return Response.text(503, "stopping")
+        children = describe_tree(self.root, metrics.CHILDREN).children
+        down = [child.id for child in children if child.state in ("not running", "not answering")]
         return Response.text(503, f"not running: {', '.join(down)}") if down else Response.text(200, "ok")
 
     def metrics(self, request: Request) -> Response:

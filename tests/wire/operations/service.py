@@ -5,7 +5,7 @@ import sys
 import threading
 from pathlib import Path
 
-from parlour.actors import Actor, send_after
+from parlour.actors import Actor, Future, send_after
 from parlour.supervision import Backoff, Child, DynamicSupervisor, Supervisor, Worker, start_child
 from parlour.wire.errors import SetupError
 from parlour.wire.operations.run import abort, run
@@ -22,6 +22,8 @@ class Guest(Actor):
 class Host(Actor):
     """Fills the crowd, then does what `mood` says."""
 
+    has_started = False
+
     def __init__(self, mood, crowd):
         super().__init__()
         self.mood, self.crowd = mood, crowd
@@ -29,6 +31,10 @@ class Host(Actor):
     def on_start(self):
         if self.mood == "refuse":
             raise SetupError(f"The token {SECRET} is wrong. Get another.")
+        if self.mood == "relapse" and Host.has_started:
+            print("starting again", flush=True)
+            Future().get()
+        Host.has_started = True
         for number in range(self.crowd):
             start_child("crowd", Child(f"{number} {NASTY}", Guest))
         self.actor_ref.send("tick")
@@ -36,7 +42,7 @@ class Host(Actor):
     def on_receive(self, message):
         if self.mood == "abort":
             abort(SetupError(f"The token {SECRET} is wrong. Get another."))
-        elif self.mood in ("crash", "flap"):
+        elif self.mood in ("crash", "flap", "relapse"):
             raise RuntimeError(f"GET /bot{SECRET}/getMe failed")
         elif self.mood == "busy":
             send_after(0.005, self.actor_ref, "tick")

@@ -1,4 +1,5 @@
 import json
+import re
 import resource
 import signal
 import subprocess
@@ -131,6 +132,15 @@ def test_health_names_a_child_that_is_down(start):
     wait_until(lambda: fetch(port, "/healthz").status == 503)
     assert fetch(port, "/healthz").body == b"not running: host\n"
     assert b'parlour_crashes_total{process="main"} 1.0' in fetch(port, "/metrics").body
+
+
+def test_health_and_metrics_answer_while_the_root_waits_for_a_child_to_start(start):
+    service = start(mood="relapse", metrics_port=0)
+    lines = [service.stdout.readline().strip() for _ in range(3)]  # in any order
+    assert "starting again" in lines
+    port = int(re.search(r":(\d+)/metrics", " ".join(lines))[1])
+    assert fetch(port, "/healthz").body == b"not running: host\n"
+    assert b'parlour_restarts_total{path="host"} 1.0' in fetch(port, "/metrics").body
 
 
 def test_a_local_tree_keeps_what_it_stored_and_leaves_nothing_running(tmp_path, monkeypatch):
