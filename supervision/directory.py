@@ -57,6 +57,7 @@ class Route(msgspec.Struct, eq=False):
     message: Any
     answer: Future[Any] | None = None
     attempts: int = 0
+    is_with: Ref[Any] | None = None  # the actor whose answer is awaited
 
 
 class _Placed(msgspec.Struct, frozen=True):
@@ -65,6 +66,10 @@ class _Placed(msgspec.Struct, frozen=True):
 
 
 class _Forget(msgspec.Struct, frozen=True):
+    key: str
+
+
+class _Lost(msgspec.Struct, frozen=True):
     key: str
 
 
@@ -132,6 +137,9 @@ class Directory(BaseSupervisor):
                 self._finished(entry)
             case _Forget(key):
                 self._finished(self._entries[key])
+            case _Lost(key):
+                if key in self._entries:
+                    self._lost(self._entries[key])
             case Sweep():
                 self.spawn(self._sweep)
             case _:
@@ -164,6 +172,8 @@ class Directory(BaseSupervisor):
         """A route that the actor never sees stays listed, and goes to its successor in the same order."""
         answer = route.answer
         assert answer is not None
+        if route.is_with is actor:
+            return  # its node was lost and is back, and this went over the new connection
         # Only the oldest is blamed for an actor that ends without seeing it: the others just waited.
         route.attempts += route is next(iter(entry.routes))
         if route.attempts > ROUTE_ATTEMPTS:
@@ -176,7 +186,10 @@ class Directory(BaseSupervisor):
                 if not (isinstance(error, Unhandled) and error.actor is actor):
                     entry.routes.pop(route, None)
                     future.pipe(answer)
+                elif route.is_with is actor:
+                    route.is_with = None
 
+            route.is_with = actor
             actor.request(route.message).add_done_callback(answered)
         elif actor.is_alive():
             del entry.routes[route]
@@ -199,9 +212,11 @@ class Directory(BaseSupervisor):
         assert Current.placement is not None
         deadline = now() + PLACEMENT_SECONDS
         outcome: Lease | Ref[Any] | Exception | None = None
+        # By mail, so that it cannot overtake the news that the lease was won.
+        on_lost = functools.partial(self.actor_ref.send, _Lost(key))
         while outcome is None:
             try:
-                owner = Current.placement.claim(f"{self._name}/{key}", functools.partial(self._lost, key))
+                owner = Current.placement.claim(f"{self._name}/{key}", on_lost)
                 if isinstance(owner, str):
                     outcome = call(f"{self._name}@{owner}", Locate(key, only_here=True), 2.0)
                     if outcome is None:
@@ -257,7 +272,7 @@ class Directory(BaseSupervisor):
         if entry.budget.spend():
             report(self._label, entry, actor, reason, "a restart is due")
             entry.restarts += 1
-            self._launch(entry)
+            self._place(entry)
         else:
             report(self._label, entry, actor, reason, "it is over its budget, and is given up")
             entry.gave_up = True
@@ -272,11 +287,11 @@ class Directory(BaseSupervisor):
         else:
             del self._entries[entry.child.id]
 
-    def _lost(self, key: str) -> None:
-        """Another node has the lease now. Ours dies before it can act again on what it remembers."""
-        entry = self._entries.get(key)
-        if entry is not None and entry.lease is not None and entry.actor is not None:
-            log.warning("%s: %r has moved to another node", self._label, key)
+    def _lost(self, entry: Entry) -> None:
+        """Another node has the lease now. Our actor ends, and is not restarted here even if it crashes."""
+        lease, entry.lease = entry.lease, None
+        if lease is not None and entry.actor is not None:
+            log.warning("%s: %r has moved to another node", self._label, entry.child.id)
             entry.actor.exit((SHUTDOWN, NOCONNECTION))
             entry.actor.shutdown((SHUTDOWN, NOCONNECTION))  # for one that traps exits
 
