@@ -1,17 +1,59 @@
 """Connecting to Redis, and saying in one line what went wrong."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
 import redis
+from gevent import monkey
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from ...actors import StoreError, StoreUnavailable
+from ...actors import Future, StoreError, StoreUnavailable
 
 TIMEOUT_SECONDS = 2.0
+
+# The real ones, even in a program that gevent has patched.
+start_thread = monkey.get_original("_thread", "start_new_thread")
+SimpleQueue = monkey.get_original("queue", "SimpleQueue")
+
+
+class Client:
+    """A connection with a thread of its own, which starts when it is needed. For one caller at a time.
+
+    `offload` would not do: a patched socket works only on the thread that made it, and a lease would lapse
+    while a program's own jobs filled the pool.
+    """
+
+    def __init__(self, url: str) -> None:
+        connect(url)  # it opens nothing, and refuses a bad URL
+        self._url = url
+        self._jobs: Any = None
+
+    def run(self, work: Callable[[Any], Any]) -> Any:
+        """Wait for `work(redis)`, while other actors run. Redis's errors become `StoreError`."""
+        if self._jobs is None:
+            jobs = SimpleQueue()
+            start_thread(self._serve, (jobs,))
+            self._jobs = jobs
+        answer: Future[Any] = Future()
+        self._jobs.put((work, answer))
+        return answer.get()
+
+    def close(self) -> None:
+        if self._jobs is not None:
+            self._jobs.put(None)
+            self._jobs = None
+
+    def _serve(self, jobs: Any) -> None:
+        with contextlib.closing(connect(self._url)) as client:
+            for work, answer in iter(jobs.get, None):
+                try:
+                    with explained(self._url):
+                        answer.set(work(client))
+                except Exception as error:
+                    answer.set_exception(error)
 
 
 def connect(url: str) -> Any:

@@ -21,6 +21,7 @@ NAME = "parlour.exchange"
 PROTOCOL = 1
 HEARTBEAT_SECONDS = 0.5
 GREETING_SECONDS = 3.0
+FAREWELL_SECONDS = 1.0
 KNOCK, CLOSE = -1, -2  # in place of a batch's number
 
 
@@ -65,6 +66,7 @@ class Exchange(Server):
 
     def on_receive(self, message: bytes | Members | str) -> None:
         if isinstance(message, bytes):
+            self._wires.note_taken(message)
             self._take(message)
         elif isinstance(message, Members):
             self._members = message.nodes
@@ -81,9 +83,11 @@ class Exchange(Server):
         return f"{sum(session.peer is not None for session in self._sessions.values())} connected"
 
     def terminate(self, reason: Reason) -> None:
+        has_listeners = any(session.peer for session in self._sessions.values())
         self._close_all()
-        with contextlib.suppress(pykka.Timeout):
-            self._wires.closed.get(timeout=GREETING_SECONDS)
+        if has_listeners:
+            with contextlib.suppress(pykka.Timeout):
+                self._wires.closed.get(timeout=FAREWELL_SECONDS)
 
     def _strangers(self) -> list[str]:
         """Members that nothing connects us to. Workers of one parent have their Unix sockets."""

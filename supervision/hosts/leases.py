@@ -1,7 +1,10 @@
-"""Membership and ownership in Redis. These calls block; only one thread makes them.
+"""Membership and ownership in Redis. These calls wait, and only one actor makes them.
 
 A node is a member while its key `parlour:node:NAME` lasts, and all of its leases rest on that one key. So
 one renewal a second keeps any number of them, and a node's death frees them all at once.
+
+An outage makes every node's key lapse. `parlour:pulse`, which all of them renew, shows that to the first one
+back, who sets `parlour:grace`. While that lasts no lease is taken over, so that the others can return.
 """
 
 from collections.abc import Iterable
@@ -9,7 +12,7 @@ from typing import Any
 
 from ...actors import Lease
 from ...actors.remote import this_node
-from .client import connect, explained
+from .client import Client
 
 # An entry of parlour:owners is "TOKEN INCARNATION NODE".
 _PRELUDE = """
@@ -32,6 +35,9 @@ local function grant(name, token)
   redis.call('HSET', 'parlour:owners', name, token .. ' ' .. me)
   redis.call('SADD', 'parlour:held:' .. me, name)
 end
+local function pulse()
+  redis.call('SET', 'parlour:pulse', 1, 'PX', math.ceil(lease_ms / 2))
+end
 local is_member = redis.call('GET', 'parlour:node:' .. node) == incarnation
 """
 
@@ -39,6 +45,7 @@ local is_member = redis.call('GET', 'parlour:node:' .. node) == incarnation
 _RENEW = """
 if not is_member then return false end
 redis.call('PEXPIRE', 'parlour:node:' .. node, lease_ms)
+pulse()
 redis.call('ZADD', 'parlour:nodes', clock[1], me)
 local live = {}
 for _, member in ipairs(redis.call('ZRANGE', 'parlour:nodes', 0, -1)) do
@@ -80,6 +87,10 @@ for _, name in ipairs(redis.call('SMEMBERS', 'parlour:held:' .. me)) do
   end
 end
 redis.call('SET', 'parlour:node:' .. node, incarnation, 'PX', lease_ms)
+if redis.call('EXISTS', 'parlour:pulse') == 0 then
+  redis.call('SET', 'parlour:grace', 1, 'PX', math.ceil(lease_ms * 2 / 3))
+end
+pulse()
 return lost
 """
 
@@ -89,7 +100,7 @@ if not is_member then return false end
 local name = ARGV[4]
 local token, holder, its_node, is_alive = owner_of(name)
 if holder == me then return tonumber(token) end
-if is_alive then return its_node end
+if is_alive or (token and redis.call('EXISTS', 'parlour:grace') == 1) then return its_node end
 if token then fence(name, token, holder) end
 local fresh = math.max(tonumber(redis.call('GET', 'parlour:token') or 0) + 1, clock[1] * 1000000 + clock[2])
 redis.call('SET', 'parlour:token', string.format('%.0f', fresh))
@@ -112,10 +123,8 @@ if redis.call('EXISTS', 'parlour:held:' .. me) == 0 then redis.call('ZREM', 'par
 
 class Leases:
     def __init__(self, url: str, seconds: float) -> None:
-        self._url = url
-        self._client = connect(url)
+        self._client = Client(url)
         self._identity = (*this_node(), round(seconds * 1000))
-        self._scripts: dict[str, Any] = {}
 
     def join(self, held: Iterable[Lease]) -> list[str] | None:
         """The names of the leases that are lost, or None if a live node has our name."""
@@ -144,7 +153,5 @@ class Leases:
         self._client.close()
 
     def _run(self, body: str, *args: Any) -> Any:
-        if body not in self._scripts:
-            self._scripts[body] = self._client.register_script(_PRELUDE + body)
-        with explained(self._url):
-            return self._scripts[body](args=(*self._identity, *args))
+        args = (*self._identity, *args)
+        return self._client.run(lambda redis: redis.register_script(_PRELUDE + body)(args=args))

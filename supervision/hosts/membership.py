@@ -16,7 +16,6 @@ from ...actors import (
     cast,
     is_clean,
     now,
-    offload,
     send_after,
     sleep,
 )
@@ -72,6 +71,7 @@ class Membership(Server):
         self._claims_open_at = 0.0
 
     def on_start(self) -> None:
+        self.own(self._leases.close)
         if Current.placement is not PLACEMENT:
             deadline = now() + self._seconds + 1
             while not self._join():
@@ -103,14 +103,13 @@ class Membership(Server):
         return f"{len(self._nodes)} nodes, {len(PLACEMENT.held)} leases" if self._is_member else "cut off"
 
     def terminate(self, reason: Reason) -> None:
-        if is_clean(reason):
+        if is_clean(reason) and self._is_member:
             with contextlib.suppress(StoreError):  # then the key runs out by itself
-                offload(self._leases.leave)
-        self._leases.close()
+                self._leases.leave()
 
     def _join(self) -> bool:
         held = dict(PLACEMENT.held)
-        lost = offload(self._leases.join, [lease for lease, _ in held.values()])
+        lost = self._leases.join([lease for lease, _ in held.values()])
         for name in lost or ():
             PLACEMENT.held.pop(name, None)
             held[name][1]()
@@ -119,12 +118,12 @@ class Membership(Server):
 
     def _renew(self) -> None:
         try:
-            nodes = offload(self._leases.renew) if self._is_member else None
+            nodes = self._leases.renew() if self._is_member else None
             if nodes is None and self._join():
                 log.info("This node has rejoined, with %d leases", len(PLACEMENT.held))
-                # After an outage every node's key has lapsed. Give the others time to show that they live.
+                # Redis may have lost its data, and then the others' keys look free until they rejoin.
                 self._claims_open_at = now() + self._seconds / 3
-                nodes = offload(self._leases.renew)
+                nodes = self._leases.renew()
                 note_lost_node()
         except StoreError as error:
             self._cut_off(error)
@@ -146,7 +145,7 @@ class Membership(Server):
         answer = None
         if self._is_member and now() >= self._claims_open_at:
             try:
-                answer = offload(self._leases.claim, claim.name)
+                answer = self._leases.claim(claim.name)
             except StoreError as error:
                 self._cut_off(error)
         if answer is None:
@@ -158,6 +157,6 @@ class Membership(Server):
     def _release(self, lease: Lease) -> None:
         if self._is_member and lease.name not in PLACEMENT.held:
             try:
-                offload(self._leases.release, lease)
+                self._leases.release(lease)
             except StoreError as error:
                 self._cut_off(error)

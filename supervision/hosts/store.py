@@ -8,7 +8,7 @@ import msgspec
 from ...actors import Conflict, Record, Result, Store, StoreError, StoreUnavailable, Write
 from ...actors.remote import this_node
 from ..child import log
-from .client import connect, explain, explained, location
+from .client import Client, explain, location
 
 FORMAT = 1
 _LAPSED, _FENCED, _STALE = -1, -2, -3
@@ -54,16 +54,14 @@ return version
 class RedisStore(Store):
     def __init__(self, url: str) -> None:
         self._url = url
-        self._client: Any = connect(url)
-        self._write = self._client.register_script(_WRITE)
+        self._client = Client(url)
         self._has_opened = False
 
     def open(self) -> None:
         if self._has_opened:
             return  # a restart must succeed even while Redis is away
-        with explained(self._url):
-            self._client.set("parlour:format", FORMAT, nx=True)
-            found = self._client.get("parlour:format")
+        self._client.run(lambda redis: redis.set("parlour:format", FORMAT, nx=True))
+        found = self._client.run(lambda redis: redis.get("parlour:format"))
         if not found.isdigit() or int(found) > FORMAT:
             raise StoreError(
                 f"Redis at {location(self._url)} has format {found.decode(errors='replace')}, from a newer "
@@ -74,8 +72,7 @@ class RedisStore(Store):
 
     def _warn_if_forgetful(self) -> None:
         try:
-            with explained(self._url):
-                is_logging = self._client.info("persistence").get("aof_enabled", True)
+            is_logging = self._client.run(lambda redis: redis.info("persistence")).get("aof_enabled", True)
         except StoreError:
             return  # some services do not allow INFO
         if not is_logging:
@@ -85,15 +82,20 @@ class RedisStore(Store):
         self._client.close()
 
     def load(self, key: str) -> Record | None:
-        with explained(self._url):
-            version, data = self._client.hmget(f"parlour:record:{key}", "version", "data")
+        version, data = self._client.run(
+            lambda redis: redis.hmget(f"parlour:record:{key}", "version", "data")
+        )
         return None if version is None else Record(int(version), data)
 
     def commit(self, writes: Sequence[Write]) -> list[int | Conflict | StoreError]:
-        with explained(self._url), self._client.pipeline(transaction=False) as pipeline:
-            for write in writes:
-                self._write(args=_arguments(write), client=pipeline)
-            answers = pipeline.execute(raise_on_error=False)
+        def commit_all(redis: Any) -> Any:
+            script = redis.register_script(_WRITE)
+            with redis.pipeline(transaction=False) as pipeline:
+                for write in writes:
+                    script(args=_arguments(write), client=pipeline)
+                return pipeline.execute(raise_on_error=False)
+
+        answers = self._client.run(commit_all)
         return [self._outcome(write, answer) for write, answer in zip(writes, answers, strict=True)]
 
     def _outcome(self, write: Write, answer: int | Exception) -> int | Conflict | StoreError:
@@ -110,19 +112,16 @@ class RedisStore(Store):
 
     def keys(self, prefix: str, active: bool) -> list[str]:
         index, start = "parlour:active" if active else "parlour:keys", prefix.encode()
-        with explained(self._url):
-            return [
-                key.decode() for key in self._client.zrangebylex(index, b"[" + start, b"(" + start + b"\xff")
-            ]
+        found = self._client.run(lambda redis: redis.zrangebylex(index, b"[" + start, b"(" + start + b"\xff"))
+        return [key.decode() for key in found]
 
     def results(self, owner: str, limit: int) -> list[Result]:
-        with explained(self._url):
-            rows = self._client.lrange(f"parlour:results:{owner}", 0, limit - 1) if limit else []
+        name = f"parlour:results:{owner}"
+        rows = self._client.run(lambda redis: redis.lrange(name, 0, limit - 1)) if limit else []
         return [msgspec.json.decode(row, type=Result) for row in rows]
 
     def tally(self, owner: str) -> dict[tuple[str, str], int]:
-        with explained(self._url):
-            counts = self._client.hgetall(f"parlour:tally:{owner}")
+        counts = self._client.run(lambda redis: redis.hgetall(f"parlour:tally:{owner}"))
         return {msgspec.json.decode(pair, type=tuple[str, str]): int(n) for pair, n in counts.items()}
 
 

@@ -1,22 +1,28 @@
 import signal
 import subprocess
 import sys
+import threading
+from contextlib import closing
 
 import pytest
+import redis
 
 from parlour.actors import (
     Exited,
+    Lease,
     StartFailed,
     StoreError,
     call,
     members,
     monitor,
+    offload,
     storage,
     whereis,
 )
 from parlour.actors.remote import this_node
-from parlour.actors.testing import kill_all
+from parlour.actors.testing import Probe, kill_all
 from parlour.supervision import RedisNode, Supervisor, locate, redis_store, route
+from parlour.supervision.hosts import leases, wires
 from parlour.supervision.hosts.membership import PLACEMENT
 from parlour.supervision.placement import Current
 from parlour.tests.redis_server import RedisServer
@@ -24,7 +30,7 @@ from parlour.tests.supervision.cluster import cast
 from parlour.tests.supervision.cluster.cast import Add, Note
 from parlour.tests.support import need_program, wait_until
 
-LEASE = 3.0
+SHORT, LONG = 3.0, 60.0  # leases: one that a test waits out, and one that a loaded machine never outlasts
 
 
 @pytest.fixture(autouse=True)
@@ -39,8 +45,8 @@ def this_process_is_alone_again_afterwards():
 def start_node():
     processes = []
 
-    def start(url, name):
-        program = f"from {cast.__name__} import run_node; run_node({url!r}, {name!r}, {LEASE})"
+    def start(url, name, lease=LONG):
+        program = f"from {cast.__name__} import run_node; run_node({url!r}, {name!r}, {lease})"
         process = subprocess.Popen(
             [sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
@@ -54,8 +60,8 @@ def start_node():
         process.communicate()
 
 
-def join_here(url):
-    return Supervisor.start_link(cast.redis_tree(url, None, LEASE))
+def join_here(url, lease=LONG):
+    return Supervisor.start_link(cast.redis_tree(url, None, lease))
 
 
 def agent_on(node):
@@ -80,8 +86,8 @@ def test_nodes_exchange_messages_and_hear_when_one_leaves(redis_url, start_node,
 
 
 def test_a_killed_nodes_keys_get_one_new_owner_with_their_state(redis_url, start_node, probe):
-    doomed, _ = start_node(redis_url, "a"), start_node(redis_url, "b")
-    join_here(redis_url)
+    doomed, _ = start_node(redis_url, "a", SHORT), start_node(redis_url, "b", SHORT)
+    join_here(redis_url, SHORT)
     assert agent_on("a").call(("route", "counters", "c", Add("1"))) == 1
     assert agent_on("b").call(("route", "counters", "c", Add("2"))) == 2
     first = locate("counters", "c")
@@ -96,8 +102,8 @@ def test_a_killed_nodes_keys_get_one_new_owner_with_their_state(redis_url, start
 
 
 def test_a_node_paused_past_its_lease_cannot_write_when_it_wakes(redis_url, start_node, probe):
-    sleeper = start_node(redis_url, "a")
-    join_here(redis_url)
+    sleeper = start_node(redis_url, "a", SHORT)
+    join_here(redis_url, SHORT)
     old = agent_on("a").call(("locate", "rooms", "den"))
     old.call(("write_for_ever", "ledger"))
     wait_until(lambda: storage.load("ledger"))
@@ -125,8 +131,8 @@ def located_from(node, key):
 def test_while_redis_is_away_local_actors_go_on_and_nodes_rejoin(tmp_path, start_node, probe, keeps_its_data):
     server = RedisServer(tmp_path / "redis", *([] if keeps_its_data else ["--appendonly", "no"]))
     try:
-        start_node(server.url, "a")
-        join_here(server.url)
+        start_node(server.url, "a", SHORT)
+        join_here(server.url, SHORT)
         agent = agent_on("a")
         agent.call(("join", "choir"))
         ours, theirs = locate("rooms", "ours"), agent.call(("locate", "rooms", "theirs"))
@@ -146,17 +152,86 @@ def test_while_redis_is_away_local_actors_go_on_and_nodes_rejoin(tmp_path, start
         server.stop()
 
 
-def test_a_lost_batch_closes_the_connection_instead_of_leaving_a_gap(redis_server, start_node, probe):
-    start_node(redis_server.url, "a")
-    join_here(redis_server.url)
+def test_a_lost_batch_closes_the_connection_instead_of_leaving_a_gap(
+    redis_url, start_node, probe, monkeypatch
+):
+    start_node(redis_url, "a")
+    join_here(redis_url, 12)  # a new connection is tried at each renewal
     agent = agent_on("a")
     probe.run(monitor, agent)
-    with redis_server.client() as client:
-        client.client_kill_filter(_type="pubsub")
-    agent.send("lost while it is not subscribed")
+    send = wires.Wires.send
+    monkeypatch.setattr(wires.Wires, "send", lambda *args: b"mislaid" in args[-1] or send(*args))
+    agent.send("mislaid")
     assert probe.receive().reason == "noconnection"
     wait_until(agent.is_alive)
-    assert agent.call(("echo", 1)) == 1
+    assert agent.call(("heard",)) == []
+
+
+def test_what_arrives_past_the_bound_is_dropped_until_some_is_taken(redis_url, monkeypatch):
+    arrived = []
+    ours = wires.Wires(redis_url, "me", arrived.append)
+    ours.subscribed.get(timeout=30)
+    monkeypatch.setattr(wires, "MAX_QUEUED", 10)
+    with redis.Redis.from_url(redis_url) as client:
+        for data in (b"eight...", b"three", b"ok"):
+            client.publish("parlour:0:to:me", data)
+        assert wait_until(lambda: b"ok" in arrived and arrived) == [b"eight...", b"ok"]
+        ours.note_taken(b"eight...")
+        client.publish("parlour:0:to:me", b"more")
+        wait_until(lambda: b"more" in arrived)
+    ours.close()
+
+
+def test_the_first_node_back_from_an_outage_leaves_the_others_their_keys(redis_server, monkeypatch):
+    def node(name):
+        monkeypatch.setattr(leases, "this_node", lambda: (name, 1))
+        return leases.Leases(redis_server.url, 3600)
+
+    old, new = node("old"), node("new")
+    with redis_server.client() as client, closing(old), closing(new):
+        old.join([])
+        held = [old.claim("rooms/den")]
+        client.delete("parlour:node:old", "parlour:pulse", "parlour:grace")  # as an outage lets them lapse
+        new.join([])
+        assert new.claim("rooms/den") == "old"
+        assert isinstance(new.claim("rooms/unowned"), Lease)
+        assert old.join(held) == []
+
+        client.delete("parlour:node:old", "parlour:grace")  # now it alone is gone
+        new.join([])
+        assert new.claim("rooms/den").token > held[0].token
+        assert old.join(held) == ["rooms/den"]
+
+
+def test_leases_are_served_while_the_programs_own_jobs_fill_the_thread_pool(redis_url, probe):
+    join_here(redis_url)
+    begun, done = threading.Semaphore(0), threading.Event()
+
+    def job():
+        begun.release()
+        done.wait()
+
+    try:
+        for _ in range(10):
+            threading.Thread(target=Probe().run, args=(offload, job)).start()
+            assert begun.acquire(timeout=30)
+        assert locate("rooms", "den", 20).is_local
+    finally:
+        done.set()
+
+
+def test_a_program_that_gevent_has_patched_can_be_a_node(redis_url):
+    program = f"""from gevent import monkey; monkey.patch_all()
+from parlour.supervision import Supervisor, route
+from parlour.tests.supervision.cluster.cast import Add, redis_tree
+tree = Supervisor.start_link(redis_tree({redis_url!r}, None, {LONG}))
+for turn in range(5):
+    answers = [route("counters", str(key), Add(str(turn))) for key in range(20)]
+    print(sum(answer.get(timeout=30) for answer in answers))
+tree.stop()
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120)
+    assert (run.stdout.split(), run.stderr) == (["20", "40", "60", "80", "100"], "")
 
 
 def test_two_live_nodes_cannot_share_a_name(redis_server):

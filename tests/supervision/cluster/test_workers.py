@@ -186,13 +186,15 @@ def test_a_lost_process_gives_noconnection_and_is_killed_and_replaced(fate):
         agent.call(("echo", 1))
 
 
-def test_a_queue_past_its_bound_drops_the_connection(agent, probe, monkeypatch):
+def test_a_queue_past_its_bound_drops_the_connection(probe, monkeypatch):
+    start("a", patience=3600)
+    agent = whereis("agent@a")
     monkeypatch.setattr(connection, "MAX_UNSENT", 1 << 20)
     os.kill(pid_of("a"), signal.SIGSTOP)
     probe.run(monitor, agent)
     for _ in range(40):
         agent.send(bytes(100_000))
-    assert probe.receive(timeout=8).reason == "noconnection"  # sooner than the heartbeat would notice
+    assert probe.receive().reason == "noconnection"
 
 
 def test_siblings_talk_directly_and_a_key_has_one_owner_until_it_dies():
