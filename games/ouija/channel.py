@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from ...actors import DurableMachine, Future, Message, Result, Step, StoreError, storage, whereis
 from ...supervision import Child, Directory
 from .effects import Announce, Effect, Order, Say
-from .events import Behind, TimerEvent
+from .events import Behind, Read, Reread, TimerEvent
 from .states import Idle, Playing, Rules, State, Stopped
 from .tables import OUIJA
 
@@ -56,21 +56,37 @@ class OuijaChannel(DurableMachine):
         super().__init__(key)
         self.rules = rules
         self.stage = stage
+        self._missed = True  # After a crash, the event in hand is lost. The channel itself still has it.
+        self._missed_since_read = False
 
     def initial(self) -> State:
         return Idle()
 
     def on_start(self) -> None:
         super().on_start()
-        # After a crash, whatever was in the mailbox is lost. The channel itself still has it.
-        if isinstance(self.state, Playing | Stopped):
-            with contextlib.suppress(StoreError):  # The next event meets it too, and has someone to tell.
-                self.fire(Behind())
+        with contextlib.suppress(StoreError):  # The next event meets it too, and has someone to tell.
+            self._catch_up(self.load())
 
     def on_receive(self, message: Any) -> Any:
-        return self.load() if isinstance(message, Look) else self.fire(message)
+        if isinstance(message, Look):
+            return self.load()
+        try:
+            if self._missed:
+                self._catch_up(self.load(again=True))
+            return self.fire(message)
+        except StoreError:
+            self._missed = self._missed_since_read = True
+            raise
+
+    def _catch_up(self, state: State) -> None:
+        """Hold back what follows a lost event. Judged without it, a fair letter could be out of turn."""
+        if isinstance(state, Playing | Stopped):
+            self.fire(Behind())
+        self._missed = False
 
     def step(self, state: State, event: Any) -> Step[State]:
+        if isinstance(event, Reread) and self._missed_since_read:
+            return Step(state, [event.asked])  # The reading may be older than the lost event.
         step = OUIJA.step(state, event, self.rules)
         effects = [replace(e, owner=_owner(self.key)) if isinstance(e, Result) else e for e in step.effects]
         return Step(step.state, effects)
@@ -82,6 +98,8 @@ class OuijaChannel(DurableMachine):
         return _IN_ORDER if in_order else effect.type
 
     def perform(self, effect_id: str, effect: Effect) -> Future[Any]:  # type: ignore[override]
+        if isinstance(effect, Read):
+            self._missed_since_read = False
         if stage := whereis(self.stage):
             settled = self.state.channel.last_result if self.lane(effect) == _IN_ORDER else 0
             return stage.request(Order(self.key, effect, settled))

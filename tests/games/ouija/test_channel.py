@@ -5,12 +5,13 @@ import contextlib
 import pytest
 from msgspec.structs import replace
 
-from parlour.actors import Refused, Server, start_actor, whereis
+from parlour.actors import Future, Refused, Server, StoreUnavailable, start_actor, whereis
 from parlour.actors.testing import wait_until_idle
 from parlour.games.ouija.channel import DIRECTORY, Look, channels, past_answers
 from parlour.games.ouija.effects import Retract
-from parlour.games.ouija.events import Read
+from parlour.games.ouija.events import Behind, Read
 from parlour.supervision import Supervisor, locate, route
+from parlour.tests.actors.flaky_store import start_flaky_store
 
 from .room import RULES, Room
 
@@ -21,7 +22,8 @@ class Stage(Server):
         self.room = room
 
     def on_receive(self, order):
-        return self.room.obey(order.effect)
+        answer = self.room.obey(order.effect)
+        return answer.pipe(self.defer()) if isinstance(answer, Future) else answer
 
 
 class DurableRoom(Room):
@@ -125,6 +127,32 @@ def test_a_killed_channel_reads_what_its_mailbox_lost(room):
     locate(DIRECTORY, "room").kill()
     wait_until_idle()
     assert route(DIRECTORY, "room", Look()).get(timeout=30).game.answer == "HI"
+
+
+@pytest.mark.parametrize("mishap", ["none", "a kill", "a reading under way"])
+def test_a_letter_that_the_store_missed_does_not_put_the_next_out_of_turn(clock, tmp_path, mishap):
+    store = start_flaky_store(tmp_path)
+    room = DurableRoom().open()
+    room.command("start")
+    room.post("ann", "A")
+    late = Future()
+    if mishap == "a reading under way":
+        room.obey = lambda effect: late
+        room.fire(Behind())
+        del room.obey
+    early = room.obey(Read(0, 0, whole=True))
+    store.is_away = True
+    with pytest.raises(StoreUnavailable):
+        room.post("bob", "B")
+    if mishap == "a kill":
+        locate(DIRECTORY, "room").kill()
+        wait_until_idle()
+    store.is_away = False
+    room.post("ann", "C")
+    late.set(early)
+    wait_until_idle()
+    assert room.texts == ["A", "B", "C"]
+    assert route(DIRECTORY, "room", Look()).get(timeout=30).game.answer == "ABC"
 
 
 def test_an_idle_game_unloads_and_goes_on_later(room, clock):
