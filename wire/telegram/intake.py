@@ -1,7 +1,6 @@
 """Taking an update in: handing it to its conversation, and waiting until the outcome is stored."""
 
 import asyncio
-import itertools
 import logging
 import weakref
 from collections.abc import Awaitable, Callable, Coroutine
@@ -21,7 +20,7 @@ from .sender import Sender
 logger = logging.getLogger(__name__)
 
 TRIES = 4
-LONGEST_PAUSE = 5
+FIRST_PAUSE, LONGEST_PAUSE = 0.2, 5.0
 
 
 class Intake:
@@ -50,7 +49,9 @@ class Intake:
             return
         match job := read(update, self._me):
             case Tell():
-                answer = await self._store(job.key, job.message)
+                async with self._line(self._me.key(job.chat)):
+                    pass  # Waits for games that are on their way into this chat.
+                answer = await self._store(self._me.key(job.chat, job.user), job.message)
                 if job.query and isinstance(job.message, Heard):
                     self._background(self._sender.answer_press(job.query, _toast(job.message, answer)))
             case Rebuff():
@@ -64,15 +65,23 @@ class Intake:
     async def move_group(self, old: int, new: int) -> None:
         """Move each of a group's conversations to its new id. One that has moved stays where it is."""
         prefix = self._me.key(old)
-        keys = await _persist(prefix, lambda: asyncio.to_thread(Conversation.stored_keys, prefix))
         arrival = {notes.CHAT: str(new), notes.PRESSED: "", notes.TOPIC: ""}
-        for key in keys or ():
-            target = self._me.key(new) + key.removeprefix(prefix)
-            await self._store(key, Relocate(DIRECTORY, target, self._me.channel, arrival))
+        async with self._line(self._me.key(new)):
+            keys = await _persist(prefix, lambda: asyncio.to_thread(Conversation.stored_keys, prefix))
+            for key in keys or ():
+                target = self._me.key(new) + key.removeprefix(prefix)
+                order = Relocate(DIRECTORY, target, self._me.channel, arrival)
+                await self._store(key, order)
+                # A conversation answers first and hands itself over next. The repeat changes nothing,
+                # but is answered only once the hand-over is on its way, ahead of any later move.
+                await self._store(key, order)
+
+    def _line(self, key: str) -> asyncio.Lock:
+        return self._lines.setdefault(key, asyncio.Lock())
 
     async def _store(self, key: str, message: Any) -> Any:
         # One at a time for each conversation, so that a second try cannot be overtaken by the next move.
-        async with self._lines.setdefault(key, asyncio.Lock()):
+        async with self._line(key):
             return await _persist(key, lambda: route(DIRECTORY, key, message))
 
     async def _remark(self, post: Post) -> None:
@@ -88,19 +97,21 @@ class Intake:
 async def _persist(key: str, attempt: Callable[[], Awaitable[Any]]) -> Any:
     """Wait out an absent store or node for as long as it takes, but give up on a broken conversation.
 
-    Its update would otherwise never be confirmed, and would in the end hold up every chat.
+    Its update would otherwise never be confirmed, and would in the end hold up every chat. So would
+    pauses between its tries, if it has many updates.
     """
-    failures = 0
-    for tries in itertools.count():
+    failures, pause = 0, FIRST_PAUSE
+    while True:
         try:
             return await attempt()
         except Exception as error:
-            failures += not _will_pass(error)
-            if failures == TRIES:
+            if _will_pass(error):
+                logger.warning("An update for %s is not stored yet: %s", key, error)
+                await asyncio.sleep(pause)
+                pause = min(2 * pause, LONGEST_PAUSE)
+            elif (failures := failures + 1) == TRIES:
                 logger.error("Dropped an update, since %s keeps failing: %s", key, error)
                 return None
-            logger.warning("An update for %s is not stored yet: %s", key, error)
-        await asyncio.sleep(min(0.2 * 2 ** min(tries, 10), LONGEST_PAUSE))
 
 
 def _will_pass(error: Exception) -> bool:

@@ -39,9 +39,10 @@ class Identity:
 
 @dataclass(frozen=True)
 class Tell:
-    """Give this to a conversation. `query` is the press, if any, that awaits a short answer."""
+    """Give this to a user's conversation in a chat. `query` is the press that awaits a short answer."""
 
-    key: str
+    chat: int
+    user: int
     message: Heard | Remember
     query: str | None = None
 
@@ -69,7 +70,7 @@ def read(update: Update, me: Identity) -> Tell | Rebuff | Upgrade | Post | None:
         return _message(update, update.message, me)
     if (change := update.my_chat_member) and not change.chat.is_group:
         blocked = "yes" if change.new_chat_member.status == "kicked" else ""
-        return Tell(me.key(change.chat.id, change.chat.id), Remember({notes.BLOCKED: blocked}))
+        return Tell(change.chat.id, change.chat.id, Remember({notes.BLOCKED: blocked}))
     return None
 
 
@@ -82,16 +83,14 @@ def _press(update: Update, query: Query, me: Identity) -> Tell | Rebuff:
     owner, act = button
     if owner != query.sender.id:
         return Rebuff(query.id, _(words.STRANGER, start=start))
-    key = me.key(message.chat.id, owner)
     # A client can send any data with any message, and so could draw its own game over another's.
     if message.date and query.data not in message.keys:
         # No screen has the move -1, so the conversation calls it stale, in the language chosen there.
-        return Tell(
-            key, Heard(Press(-1, 0), _player(query.sender), locale=query.sender.language_code), query.id
-        )
+        stale = Heard(Press(-1, 0), _player(query.sender), locale=query.sender.language_code)
+        return Tell(message.chat.id, owner, stale, query.id)
     more = {notes.PRESSED: str(message.message_id), notes.TOPIC: str(message.topic or "")}
     heard = _heard(update, act, message, query.sender, me, more if message.date else {notes.PRESSED: ""})
-    return Tell(key, heard, query.id)
+    return Tell(message.chat.id, owner, heard, query.id)
 
 
 def _message(update: Update, message: Posting, me: Identity) -> Tell | Upgrade | Post | None:
@@ -109,7 +108,7 @@ def _message(update: Update, message: Posting, me: Identity) -> Tell | Upgrade |
     if sender.is_bot:
         return None
     heard = _heard(update, act, message, sender, me, {notes.TOPIC: str(message.topic or "")})
-    return Tell(me.key(message.chat.id, sender.id), heard)
+    return Tell(message.chat.id, sender.id, heard)
 
 
 def _act(message: Posting, me: Identity) -> Act | None:

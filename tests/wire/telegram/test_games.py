@@ -7,8 +7,10 @@ from .people import Group, Person
 
 @pytest.mark.parametrize("webhook", [False, True], ids=["polling", "webhook"])
 def test_every_game_is_played_to_its_end_and_counted_once(api, tmp_path, webhook):
+    ann, early = Person(api, 1), Person(api, 2)
+    early.send("/start")
     with BotProcess(api, tmp_path, webhook=webhook) as bot:
-        ann = Person(api, 1)
+        api.wait(early.writes)  # What waited while the bot was down is kept.
         outcomes = {title: play(ann) for title, play in games.GAMES.items()}
         assert all(outcomes.values())
         scores = ann.say("/stats")
@@ -18,6 +20,7 @@ def test_every_game_is_played_to_its_end_and_counted_once(api, tmp_path, webhook
         api.wait(lambda: None not in api.presses.values())
         assert bot.stop() == 0
         assert "WARNING" not in bot.output and "ERROR" not in bot.output
+    assert bool(api.webhook) == webhook, "a host that sleeps when idle is woken by the webhook"
 
 
 @pytest.mark.parametrize("title", games.GAMES)

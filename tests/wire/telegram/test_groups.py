@@ -112,3 +112,13 @@ def test_games_move_once_with_a_group_that_becomes_a_supergroup(bot, person, gro
     ann.say("/help")
     assert ann.labels.count("X") == 2
     assert len(ann.writes()) == 4
+
+
+def test_a_move_right_behind_the_upgrade_finds_its_game(bot, person, group):
+    ann = person(group=group())
+    games.begin_tic_tac_toe(ann)
+    with bot.api.changed:  # One poll gets both, as after a while off line.
+        ann.group.upgrade(ann.group.id - 10**12)
+        ann.send("/resign@LowdieTestBot")
+    bot.api.wait(lambda: len(ann.writes()) == 2)
+    assert "Good game!" in ann.writes()[1].params["text"]

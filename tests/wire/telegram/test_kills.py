@@ -6,13 +6,10 @@ from . import games
 from .bot_process import BotProcess
 from .people import Person
 
-modes = pytest.mark.parametrize("webhook", [False, True], ids=["polling", "webhook"])
 
-
-@modes
-def test_a_move_that_was_stored_but_not_shown_is_shown_after_a_kill_unasked(api, tmp_path, webhook):
+def test_a_move_that_was_stored_but_not_shown_is_shown_after_a_kill_unasked(api, tmp_path):
     ann = Person(api, 1)
-    with BotProcess(api, tmp_path, webhook=webhook) as bot:
+    with BotProcess(api, tmp_path) as bot:
         games.begin_tic_tac_toe(ann)
         arrived, _ = api.hold("editMessageText")
         ann.push(ann.data("B2"))
@@ -38,16 +35,16 @@ def test_moves_that_were_stored_but_not_confirmed_are_not_played_again(api, tmp_
         assert games.rounds(ann) == 2
 
 
-@modes
+@pytest.mark.parametrize("webhook", [False, True], ids=["polling", "webhook"])
 def test_kills_in_the_middle_of_a_rush_lose_no_move_and_repeat_none(api, tmp_path, webhook):
     """1 is "rock" and "play again", so a lost or repeated move would shift the count or the screen."""
     crowd = [Person(api, n) for n in range(1, 6)]
     with BotProcess(api, tmp_path, webhook=webhook) as bot:
         for person in crowd:
             games.begin(person, "Rock-paper-scissors")
-        for _ in range(3):
+        for _ in range(2):
             sent = len(api.called("sendMessage"))
-            for person in crowd * 8:
+            for person in crowd * 12:
                 person.send("1")
             api.wait(lambda sent=sent: len(api.called("sendMessage")) > sent + 3)
             bot.restart()

@@ -1,11 +1,13 @@
 """The token, and the mistakes that a host can make."""
 
+import asyncio
 import socket
 
 import pytest
 
 from parlour.wire.errors import SetupError
-from parlour.wire.telegram.account import find_account
+from parlour.wire.telegram import account
+from parlour.wire.telegram.account import Account, find_account, identify
 
 from .api_rules import ApiError, ProxyPage
 from .bot_api import TOKEN
@@ -19,24 +21,17 @@ def only_line(bot):
     return line
 
 
-def test_the_token_is_read_from_a_dotenv_as_powershell_saves_it(api, tmp_path):
-    (tmp_path / ".env").write_bytes(f' export TELEGRAM_BOT_TOKEN = "{TOKEN}" \r\n'.encode("utf-16"))
-    with BotProcess(api, tmp_path, token=None) as bot:
-        assert "https://t.me/LowdieTestBot" in bot.output
-        assert "What shall we play?" in Person(api, 1).say("/start")
-
-
-@pytest.mark.parametrize(
-    ("token", "cause"), [(None, "is not set"), ("@MyBot", "not a bot token"), ("1:wrong", "does not accept")]
-)
+@pytest.mark.parametrize(("token", "cause"), [(None, "is not set"), ("1:wrong", "does not accept")])
 def test_a_missing_or_wrong_token_gets_one_line_that_says_what_to_do(api, tmp_path, token, cause):
     line = only_line(BotProcess(api, tmp_path, token=token))
     assert cause in line and "TELEGRAM_BOT_TOKEN" in line and "@BotFather" in line
     assert str(token) not in line
 
 
-def test_a_server_that_is_no_bot_api_gets_one_line(api, tmp_path):
-    assert "Not Found" in only_line(BotProcess(api, tmp_path, "--api-url", api.url + "/elsewhere"))
+def test_a_username_in_place_of_the_token_is_named_as_no_token(api, monkeypatch):
+    monkeypatch.setenv("TELEGRAM_BOT_TOKEN", "@MyBot")
+    with pytest.raises(SetupError, match=r"not a bot token.*@BotFather"):
+        find_account(api.url)
 
 
 def test_a_web_site_in_place_of_the_bot_api_gets_one_line(api, tmp_path):
@@ -44,11 +39,14 @@ def test_a_web_site_in_place_of_the_bot_api_gets_one_line(api, tmp_path):
     assert "No Bot API answers" in only_line(BotProcess(api, tmp_path))
 
 
-def test_a_server_that_cannot_be_reached_gets_one_line(api, tmp_path):
+def test_a_wrong_path_and_a_server_that_cannot_be_reached_are_named(api, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(account, "START_TRIES", 1)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
-        assert f"No Bot API answers at {url}" in only_line(BotProcess(api, tmp_path, "--api-url", url))
+        for url in (f"{api.url}/elsewhere", f"http://127.0.0.1:{silent.getsockname()[1]}"):
+            with pytest.raises(SetupError, match=f"No Bot API answers at {url} .*--api-url"):
+                asyncio.run(identify(Account(url, TOKEN)))
 
 
 @pytest.mark.parametrize(
@@ -61,9 +59,11 @@ def test_a_malformed_api_url_is_named_without_being_echoed(monkeypatch, url):
     assert TOKEN not in str(raised.value)
 
 
-def test_the_token_is_in_no_log_and_its_revocation_ends_the_bot_with_one_line(api, tmp_path):
+def test_a_token_from_powershells_dotenv_is_in_no_log_and_its_revocation_gets_one_line(api, tmp_path):
+    (tmp_path / ".env").write_bytes(f' export TELEGRAM_BOT_TOKEN = "{TOKEN}" \r\n'.encode("utf-16"))
     ann = Person(api, 1)
-    with BotProcess(api, tmp_path, "--log-level", "debug") as bot:
+    with BotProcess(api, tmp_path, "--log-level", "debug", token=None) as bot:
+        assert "https://t.me/LowdieTestBot" in bot.output
         api.fail("sendMessage", ApiError(502, f"the proxy cannot reach /bot{TOKEN}/sendMessage"))
         ann.say("/start")
         assert "cannot reach /bot[redacted]" in bot.output

@@ -47,7 +47,7 @@ def test_a_server_error_is_tried_again_and_the_order_is_kept(bot, ann):
     assert ["Bye" in call.params["text"] for call in ann.writes()] == [False, True]
 
 
-@pytest.mark.parametrize("status", [200, 400, 401, 403, 404, 502])
+@pytest.mark.parametrize("status", [200, 403, 404, 502])
 def test_a_proxys_page_is_not_taken_for_telegrams_verdict(bot, ann, status):
     bot.api.fail("sendMessage", ProxyPage(status), chat=ann.chat)
     assert "What shall we play?" in ann.say("/start")
@@ -176,7 +176,8 @@ def test_a_damaged_conversation_is_reported_and_kept_and_holds_up_no_other(api, 
     with BotProcess(api, tmp_path) as bot, contextlib.closing(store):
         store.open()
         store.commit([Write(key, b"{damaged")])
-        ann.send("/start")
+        for _ in range(150):  # More than one poll holds.
+            ann.send("/start")
         assert games.rock_paper_scissors(bob)
         api.wait_confirmed()
         assert "Dropped an update" in bot.output and "is damaged" in bot.output

@@ -10,7 +10,6 @@ from . import games
 from .bot_api import BotApi
 from .bot_process import WEBHOOK_URL, BotProcess
 from .conftest import SPEED
-from .people import Person
 
 SECRET = "X-Telegram-Bot-Api-Secret-Token"
 
@@ -102,12 +101,3 @@ def test_an_address_that_telegram_refuses_ends_the_bot_with_the_reason(api, tmp_
     assert bot.ended() == 1
     assert "only on ports" in bot.output.splitlines()[-1] and "Traceback" not in bot.output
     api.violations.clear()
-
-
-def test_updates_that_waited_while_the_bot_was_down_are_played(api, tmp_path):
-    ann = Person(api, 1)
-    ann.send("/start")
-    with BotProcess(api, tmp_path, webhook=True) as bot:
-        api.wait(ann.writes)
-        assert bot.stop() == 0
-    assert api.webhook, "a host that sleeps when idle is woken by the webhook"
