@@ -166,7 +166,7 @@ def _rewrite(raw: bytes, identity: tuple[int, str] | None) -> bytes:
     def rewrite(found: re.Match[bytes]) -> bytes:
         if found["tag"]:
             return found["tag"] + _ATTRIBUTE.sub(stamp, found["attributes"])
-        return _escape((found["text"] or b"").decode()).encode()
+        return (found["text"] or b"").replace(b"&", b"&amp;").replace(b"<", b"&lt;").replace(b">", b"&gt;")
 
     # Text that a comment had kept apart may now spell the one sequence that XML forbids in it.
     return _MARKUP.sub(rewrite, raw).strip().replace(b"]]>", b"]]&gt;")

@@ -83,6 +83,7 @@ def test_each_limit_is_exact(build, limit):
         ),
         ("<a b=' userid=\"1\"' myuserid='1'> userid='1'</a>", None),
         (" \ufeff\ufeff<a/>", "<a/>"),
+        ("<a><![CDATA['&\r\n]]></a>", "<a>'&amp;\r\n</a>"),
         ("<a USERID='1'/>", '<a USERID="5"/>'),
         ("<a b='>' userid='1'/>", "<a b='>' userid=\"5\"/>"),
         ("\ufeff<?xml version='1.0' encoding='utf-16'?>\n<a b='é'/>\n", "<a b='é'/>"),

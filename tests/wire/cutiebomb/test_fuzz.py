@@ -125,7 +125,8 @@ def meaning(node, stamps):
         if isinstance(child, minidom.Element):
             content += [meaning(child, stamps), ""]
         elif isinstance(child, minidom.Text):
-            content[-1] += child.data
+            # A CR and an LF that a comment had kept apart become one line end.
+            content[-1] = re.sub("\n+", "\n", content[-1] + child.data)
     attributes = {key: stamps.get(key.lower(), value) for key, value in node.attributes.items()}
     return node.tagName, attributes, content
 

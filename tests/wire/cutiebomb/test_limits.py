@@ -95,7 +95,7 @@ def test_bytes_past_the_rate_are_dropped(serve, clock):
 
 
 @pytest.mark.parametrize(
-    "body", [b"<a username=''/>" * 1999, b"<![CDATA[%s]]>" % (b'"' * 50_000), b"\x80" * 100_000], ids=len
+    "body", [b"<a username=''/>" * 1999, b"<![CDATA[%s]]>" % (b"&" * 60_000), b"\x80" * 100_000], ids=len
 )
 def test_a_frame_that_repairs_swell_past_the_limit_costs_its_sender_alone(server, body):
     ann, bob = server.players('"' * 32, "Bob")
