@@ -211,3 +211,33 @@ def pass_turn(mover, *others):
     mover.send("move", kind="pass", turn=mover.status["turn"]["number"])
     for player in (mover, *others):
         assert take_scene(player)["kind"] == "pass"
+
+
+def reach(server, state, *, browsers=False):
+    """Ann in this state, Bob as her opponent or a player she watches, and Cat in the lobby."""
+    browsers = browsers or state == "watching"
+    ann, bob, cat = (server.browsers if browsers else server.players)("Ann", "Bob", "Cat")
+    if state in ("flash_policy_wait", "login_wait"):
+        ann = server.connect()
+        if state == "login_wait":
+            ann.send("policy-file-request")
+            ann.expect("cross-domain-policy")
+    elif state in ("challenger", "challengee"):
+        challenge(*((ann, bob) if state == "challenger" else (bob, ann)), "cutie" if browsers else "1")
+    elif state == "terrain_choice":
+        pair_up(ann, bob)
+    elif state == "watching":
+        start_refereed(bob, *server.browsers("Dan"))
+        ann.send("watch", matchId=bob.match)
+        take_board(ann)
+    elif state != "lobby_lurk":
+        (start_refereed if browsers else start_match)(ann, bob)
+    if state in ("game_wait", "game_turn"):
+        move(*((ann, bob) if state == "game_wait" else (bob, ann)))
+    if state == "game_over":
+        bob.send("surrender")
+        ann.until("surrender"), bob.until("surrender")
+    cat.sync()
+    ann.send("connect" if ann.id else "s", username="Ann")
+    assert ann.until("bad").get("message").endswith(f" in {state}")
+    return ann, bob, cat

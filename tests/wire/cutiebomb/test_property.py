@@ -96,6 +96,8 @@ def check(players):
         elif player.opponent in by_id:
             other = by_id[player.opponent]
             assert (other.opponent, other.where) == (player.id, player.where)
+        elif player.opponent:  # Who has gone unannounced. Only a refereed match holds a seat for them.
+            assert (player.where, player.client.entry[0].tag) == ("match", "terrains")
 
 
 @pytest.mark.parametrize("seed", range(4))

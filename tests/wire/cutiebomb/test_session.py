@@ -1,10 +1,10 @@
-"""Every row of the session's table, and a disconnect in every state, over real sockets."""
+"""The main line of the session's table, and a disconnect in every state, over real sockets."""
 
 import pytest
 
 from parlour.tests.support import wait_until
 
-from .clients import challenge, move, pair_up, results, running, start_match
+from .clients import challenge, move, pair_up, reach, results, running, start_match
 
 
 @pytest.mark.parametrize("request_", ["<policy-file-request/>", "<policy-file-request />"])
@@ -230,26 +230,6 @@ def test_an_ex_opponent_s_frames_do_not_reach_the_next_match(server):
     bob.write("<s />", "<recording />", '<chat chatMessage="hi" />')
     bob.until("chat")
     ann.hears_nothing()
-
-
-def reach(server, state):
-    """Ann in this state, Bob as her opponent if she has one, and Cat in the lobby."""
-    ann, bob, cat = server.players("Ann", "Bob", "Cat")
-    if state in ("challenger", "challengee"):
-        challenge(*((ann, bob) if state == "challenger" else (bob, ann)))
-    elif state == "terrain_choice":
-        pair_up(ann, bob)
-    elif state != "lobby_lurk":
-        start_match(ann, bob)
-    if state in ("game_wait", "game_turn"):
-        move(*((ann, bob) if state == "game_wait" else (bob, ann)))
-    if state == "game_over":
-        bob.send("surrender")
-        ann.expect("surrender"), bob.expect("surrender")
-    cat.sync()
-    ann.send("connect", username="Ann")
-    assert ann.expect("bad").get("message").endswith(f" in {state}")
-    return ann, bob, cat
 
 
 @pytest.mark.parametrize("policy", [False, True])
