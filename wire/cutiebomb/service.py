@@ -14,7 +14,7 @@ from ...actors import Message
 from ...games.cutiebomb import tree
 from ...games.cutiebomb.floor import Floor
 from ...games.cutiebomb.settings import Settings
-from ...supervision import Child, Supervisor, Worker
+from ...supervision import Backoff, Child, Supervisor, Worker
 from ..environment import make_data_folder
 from ..http import HttpServer
 from ..listening import address_of, listen
@@ -115,8 +115,10 @@ def _workers(
     folder = make_data_folder(chosen["data_dir"])
     arguments = (work, plan, folder, chosen["redis"], chosen["log_format"], chosen["log_level"])
     sockets = {"game": game, "http": http}
+    # With a back-off they spend none of the root's budget, which many killed together would use up.
     return [
-        Child(f"worker-{number}", Worker, arguments, {"sockets": sockets}) for number in range(1, count + 1)
+        Child(f"worker-{number}", Worker, arguments, {"sockets": sockets}, backoff=Backoff(0.1, 5))
+        for number in range(1, count + 1)
     ]
 
 
