@@ -7,6 +7,7 @@ from typing import Any
 from ....actors import (
     Data,
     Down,
+    Exited,
     Machine,
     Ref,
     Refused,
@@ -237,6 +238,9 @@ class Session(Machine):
         try:
             found = sought.answer.get().to
         except Exception as error:
+            if type(error) is Exited:
+                self._seek(tether)  # It died with our introduction in hand. Its budget bounds the tries.
+                return
             # A match goes on without its room, which may be back by the time that it is needed.
             if not isinstance(error, GaveUp) or (tether is self._room and self._match):
                 if self._asked is tether:

@@ -6,7 +6,7 @@ from parlour.actors import Storage, sqlite_store, start_actor, whereis
 from parlour.actors.testing import wait_until_idle
 from parlour.games.cutiebomb.lobby.actor import Lobby
 from parlour.games.cutiebomb.match.actor import Relayed
-from parlour.games.cutiebomb.requests import Recording, Request, Say
+from parlour.games.cutiebomb.requests import Attach, Recording, Request, Say
 from parlour.tests.support import wait_until
 
 from .clients import challenge, move, pair_up, results, running, start_match
@@ -26,7 +26,7 @@ def sabotage(monkeypatch, kind, wish, how, times=1):
     on_receive, left = kind.on_receive, [None] * times
 
     def failing(self, message):
-        if isinstance(message, Request) and isinstance(message.wish, wish) and left:
+        if isinstance(message.wish if isinstance(message, Request) else message, wish) and left:
             left.pop()
             if how == "kill":
                 self.actor_ref.kill()
@@ -123,6 +123,15 @@ def test_a_move_or_a_chat_line_that_died_with_its_actor_is_repeated_once(server,
     sabotage(monkeypatch, Relayed, Recording, how)
     move(ann, bob)
     ann.hears_nothing(), bob.hears_nothing()
+
+
+def test_a_move_outlasts_a_match_that_dies_again_while_its_sessions_return(server, monkeypatch):
+    ann, bob = server.players("Ann", "Bob")
+    start_match(ann, bob)
+    sabotage(monkeypatch, Relayed, Recording, "kill")
+    sabotage(monkeypatch, Relayed, Attach, "kill", times=2)
+    move(ann, bob)
+    move(bob, ann)
 
 
 def test_a_move_that_only_one_player_saw_reaches_the_other(server, monkeypatch):
