@@ -8,12 +8,12 @@ from prometheus_client.registry import Collector
 
 from ...actors import statistics
 from ...supervision import TreeNode
+from .nodes import STRATEGIES
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 CHILDREN = 128
 """How many children of each supervisor to look at: more than any has that is not dynamic."""
 
-_STRATEGIES = ("one_for_one", "one_for_all", "rest_for_one")
 _OF_A_PROCESS: tuple[tuple[type[GaugeMetricFamily | CounterMetricFamily], str, str, str], ...] = (
     (GaugeMetricFamily, "parlour_actors", "actors", "Live actors."),
     (GaugeMetricFamily, "parlour_queued_messages", "queued", "Messages waiting or in hand."),
@@ -63,6 +63,6 @@ def _fixed(parent: TreeNode, above: str) -> Iterator[tuple[str, TreeNode]]:
     for child in parent.children:
         if child.pid != parent.pid:
             yield from _fixed(child, above)  # A worker's root goes by the worker's name.
-        elif parent.state in _STRATEGIES:
+        elif parent.state in STRATEGIES:
             yield above + child.id, child
             yield from _fixed(child, f"{above}{child.id}/")

@@ -15,6 +15,8 @@ from ..errors import SetupError
 log = logging.getLogger(__name__)
 
 NO_UNIX_SOCKETS = "parlour top needs Unix sockets, which this platform lacks. --metrics-port works here."
+STRATEGIES = ("one_for_one", "one_for_all", "rest_for_one")
+"""The states of a supervisor whose children the code names, unlike rooms and sessions."""
 # macOS allows 103 bytes, and Linux 107.
 _LONGEST_PATH = 100
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from ...actors import Ref, StartFailed, StoreError
+from ...actors import Ref, StartFailed, StoreError, start_actor
 from ...supervision import Child, Supervisor
 from ..environment import make_data_folder
 from ..errors import SetupError
@@ -70,7 +70,7 @@ def local_tree(children: Sequence[Child], data_dir: Path | None) -> Iterator[Ref
 
 @contextmanager
 def _tree(children: Sequence[Child], **budget: Any) -> Iterator[Ref[Any]]:
-    root = Supervisor.start_link(children, strategy="one_for_one", **budget)
+    root = start_actor(Supervisor, (children,), budget, name="root")  # the name is for crash reports
     try:
         yield root
     finally:

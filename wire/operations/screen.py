@@ -9,6 +9,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from .logs import printable
+from .nodes import STRATEGIES
 
 Snapshot: TypeAlias = dict[str, Any]
 _Row: TypeAlias = tuple[Text, ...]
@@ -67,7 +68,7 @@ def _rows(actor: Snapshot, shown: int | None, branch: str, indent: str) -> Itera
     yield _row(actor, branch)
     children = actor["children"]
     # A plain supervisor's children are the skeleton of the tree, and all stay, in their order.
-    if shown is not None and actor["kind"] != "Supervisor":
+    if shown is not None and actor["state"] not in STRATEGIES:
         busiest = sorted(
             children, key=lambda c: (c["count"], c["mailbox"], c["restarts"], c["rate"] or 0), reverse=True
         )

@@ -66,6 +66,7 @@ def test_a_root_that_gives_up_fails_the_service_and_its_json_log_has_no_secret(s
     *records, last = err.splitlines()
     assert (code, last) == (1, "Error: The service kept crashing, and gave up. The log above has the cause.")
     assert any("/bot[redacted]/getMe" in json.loads(record).get("traceback", "") for record in records)
+    assert "root: child 'host' ended" in err
     assert "hunter2" not in err
 
 

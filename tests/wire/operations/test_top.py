@@ -4,11 +4,13 @@ import pty
 import subprocess
 
 import pytest
+from rich.console import Console
 
-from parlour.tests.support import command
+from parlour.tests.support import command, wait_until
 from parlour.tests.wire.http.support import fetch
 from parlour.wire.errors import SetupError
 from parlour.wire.operations import nodes
+from parlour.wire.operations.screen import draw
 from parlour.wire.operations.top import add_rates
 
 
@@ -67,6 +69,19 @@ def test_the_live_view_fits_the_terminal_and_ends_at_q(start, tmp_path):
             os.close(ours)
     assert b"and 1,489 more" in screen
     assert b"\x1b]0;" not in screen
+
+
+def test_a_short_screen_still_shows_that_the_node_is_cut_off(start, redis_server, tmp_path):
+    start(redis=redis_server.url, crowd=50).ready()
+    redis_server.stop()
+
+    def short_screen():
+        console = Console(width=80)
+        with console.capture() as shown:
+            console.print(draw(json.loads(top(tmp_path, "--once", "--json").stdout), height=8))
+        return shown.get()
+
+    wait_until(lambda: "cut off" in short_screen())
 
 
 def test_the_socket_is_private_even_in_a_folder_with_a_long_path(start, tmp_path):
