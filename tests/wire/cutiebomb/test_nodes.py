@@ -1,5 +1,6 @@
 """`--redis`, with real processes and a real Redis."""
 
+import os
 import signal
 
 import pytest
@@ -32,7 +33,8 @@ def test_players_on_two_nodes_play_and_those_left_carry_on_when_one_is_killed(re
     pass_turn(first, second)
     [fay] = doomed.players("Fay")
 
-    doomed.stop(signal.SIGKILL)
+    assert len(doomed.workers()) == 2
+    doomed.stop(signal.SIGKILL)  # which also checks that its workers have gone
     back = survivor.connect()
     back.send("connect", username="Cat", features="cutie", resume=cat.token)
     back.expect("loggedOn", userid=cat.id)
@@ -46,6 +48,16 @@ def test_players_on_two_nodes_play_and_those_left_carry_on_when_one_is_killed(re
     assert owners(survivor) == [["lobby"]]
     survivor.stop()
     assert survivor.results() == [("left", "Ann", "Bob", None), ("surrender", "Cat", "Dan", 0)]
+
+
+def test_a_worker_that_dies_while_redis_is_away_returns_with_it(redis_server, launch):
+    server = launch("--redis", redis_server.url, "--workers", 1).ready()
+    redis_server.stop()
+    os.kill(*server.workers(), signal.SIGKILL)
+    wait_until(lambda: "failed to start" in server.log.read_text())
+    redis_server.start()
+    assert server.connect().log_in("Ann").roster == ["Ann"]
+    server.stop()
 
 
 def test_a_node_paused_past_its_lease_gives_way_when_it_wakes(nodes):

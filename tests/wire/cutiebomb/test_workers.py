@@ -58,11 +58,3 @@ def test_players_on_two_workers_play_and_those_left_carry_on_when_one_is_killed(
     server.ends()
     expected = [("left", "Ann", "Bob", None), ("surrender", "Cat", "Dan", 1), ("surrender", "Gus", "Hal", 1)]
     assert server.results() == expected
-
-
-def test_no_worker_outlives_a_killed_server(launch):
-    server = launch("--workers", 2).ready()
-    [ann] = server.players("Ann")
-    assert len(server.workers()) == 2
-    server.stop(signal.SIGKILL)
-    ann.is_closed()
