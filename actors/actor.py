@@ -15,7 +15,7 @@ from .errors import NORMAL, Exited, Ignore, Reason, Refused, StartFailed
 from .future import Future, Request
 from .pykka_internals import ActorBase, StopMessage
 from .ref import Ref
-from .runqueue import IDLE, leave_if_dead, passes, queue, running_cell
+from .runqueue import IDLE, passes, queue, running_cell
 from .scheduler import get_ident, scheduler
 
 A = TypeVar("A", bound="Actor")
@@ -158,8 +158,10 @@ def start_actor(
     started: Future[None] | None = (
         Future() if wait and cell.actor_class.on_start is not _NO_ON_START else None
     )
-    scheduler.run(_launch, cell, running_cell(), name, started)
-    leave_if_dead()
+    if (parent := running_cell()) is None:
+        scheduler.run(_launch, cell, None, name, started)
+    else:
+        _launch(cell, parent, name, started)
     if started is not None:
         started.get()
     return cell

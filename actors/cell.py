@@ -13,13 +13,14 @@ from contextvars import Context, copy_context
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import pykka
+from greenlet import getcurrent
 
 from . import lifecycle
 from .errors import KILLED, NOPROC, NORMAL, MailboxFull, Reason, Unhandled
 from .future import Request
 from .pykka_internals import StopMessage
-from .ref import Address, Ref
-from .runqueue import CLOSED, IDLE, Runner, passes, queue
+from .ref import CALL_TIMEOUT, Address, Ref
+from .runqueue import CLOSED, IDLE, Runner, passes, queue, running_cell
 from .scheduler import allocate_lock, get_ident, log, scheduler
 from .signals import Exit
 
@@ -40,6 +41,7 @@ class Identity:
 
 
 identity = Identity()
+_STOP = StopMessage()
 _lazy_lock = allocate_lock()
 
 
@@ -83,6 +85,36 @@ class Cell(Ref[A]):
                 passes.arm()
         elif self._has_room(message):
             self._push(message)
+
+    def call(self, message: Any, timeout: float | None = CALL_TIMEOUT) -> Any:
+        runner = getcurrent()
+        if (
+            runner is not passes.drainer
+            or self._head is not IDLE
+            or scheduler.gate is None
+            or (timeout is not None and timeout <= 0)
+        ):
+            return super().call(message, timeout)
+        # From a handler to an idle actor, spelt out: nobody else has the request yet, so it needs no lock.
+        self._head = request = Request(message, self, runner)
+        queue.append(self)
+        runner.block(request, timeout)
+        if request._outcome is None:
+            raise pykka.Timeout(f"{timeout} seconds")
+        value, error = request._outcome
+        if error is not None:
+            raise error
+        return value
+
+    def stop(self, *, block: bool = True, timeout: float | None = None) -> Any:
+        if not block or self._reason is not lifecycle.ALIVE or running_cell() is self:
+            return super().stop(block=block, timeout=timeout)
+        # Pykka's own wraps the answer in a second future, which costs more than the death does.
+        try:
+            self.call(_STOP, timeout)
+        except pykka.ActorDeadError:
+            return False
+        return True
 
     def tell(self, message: Any) -> None:
         if self._reason is not lifecycle.ALIVE:

@@ -116,12 +116,12 @@ class Future(pykka.Future[T]):
             if self._answerer is current.cell is not None:
                 raise CallingSelf(f"{current.cell} would wait for its own answer")
             wait = Wait(current)
-            self.add_done_callback(wait.wake)
+            self.add_done_callback(wait._wake)
             try:
                 current.block(wait, timeout)
             finally:
                 if self._outcome is None:
-                    self._forget(wait.wake)
+                    self._forget(wait._wake)
         elif current.parent is not None or monkey.is_module_patched("threading"):
             self._wait_in_greenlet(timeout)
         else:
@@ -180,11 +180,27 @@ class Future(pykka.Future[T]):
     __iter__ = __await__
 
 
-class Request(Future[Any]):
-    """A message that wants an answer. The first answer counts and later ones are dropped."""
+class Request(Future[Any], Wait):
+    """A message that wants an answer. The first answer counts and later ones are dropped.
 
-    message: Any = None
+    When a handler calls, the request is also that handler's wait: one object less is a tenth of a call.
+    """
+
+    __slots__ = ("_answerer", "_callbacks", "_outcome", "message")
     is_ask = False  # by Pykka's verbs, whose caller gets a crashing handler's own exception
+
+    def __init__(self, message: Any = None, answerer: object = None, caller: Runner | None = None) -> None:
+        self.message = message
+        self._answerer = answerer
+        self._runner = caller
+        self._outcome = self._callbacks = self._alarm = None
+        self._is_woken = False
+
+    def _settle(self, outcome: Outcome) -> bool:
+        is_first = Future._settle(self, outcome)
+        if self._runner is not None:
+            self._wake()
+        return is_first
 
     def set(self, value: Any = None) -> None:
         self._settle((value, None))

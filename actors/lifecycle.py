@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Final
 
@@ -17,7 +16,7 @@ from .errors import NORMAL, Exited, Ignore, Reason, StartFailed, Unhandled, is_c
 from .future import Future, Request
 from .pykka_internals import PROXY_MESSAGES, StopMessage, handle_proxy_message, pykka_log, registered
 from .ref import Ref
-from .runqueue import CLOSED, Runner, special
+from .runqueue import CLOSED, Runner, queue, special
 from .scheduler import Outcome, log
 from .signals import Exit, announce_death
 
@@ -66,7 +65,7 @@ class Dead(msgspec.Struct, frozen=True):
 ALIVE: Final = object()
 START: Final = Start()
 DEAD: Final = Dead()
-totals: Counter[str] = Counter()
+totals = {"handled": 0, "deaths": 0, "crashes": 0}
 cleaning_up: dict[Cell[Any], None] = {}  # gone from Pykka's registry, but not yet dead
 
 
@@ -101,7 +100,13 @@ def _answer(cell: Cell[Any], request: Request) -> None:
     else:
         answer = cell._actor.on_receive(message)
     if cell._ties is None or request not in cell._ties:
-        request._settle((answer, None))
+        if request._runner is None or request._is_woken or request._outcome or request._callbacks:
+            request._settle((answer, None))
+        else:
+            # A handler's call, which no other thread has seen. The lock alone would be a sixth of its cost.
+            request._outcome = answer, None
+            request._is_woken = True
+            queue.append(request)
     elif type(held := cell._ties[request]) is LastAnswer:  # else it was deferred
         held.outcome = answer, None
 
@@ -143,16 +148,22 @@ def _end(cell: Cell[Any], reason: Reason, pykka_hook: Callable[[], None]) -> Non
     actor = cell._actor
     cleaning_up[cell] = None
     _mark_stopped(cell, reason)
-    for hook in (pykka_hook, lambda: actor.terminate(cell._reason)):
+    try:
+        pykka_hook()
+    except BaseException as error:
+        _cleanup_failed(cell, error)
+    if cell._backlog is not CLOSED:
         try:
-            hook()
+            actor.terminate(cell._reason)
         except BaseException as error:
-            if cell._backlog is not CLOSED:
-                _log_crash(cell, error)
-                cell._reason = error
-        if cell._backlog is CLOSED:
-            return
+            _cleanup_failed(cell, error)
     die(cell, cell._reason)
+
+
+def _cleanup_failed(cell: Cell[Any], error: BaseException) -> None:
+    if cell._backlog is not CLOSED:
+        _log_crash(cell, error)
+        cell._reason = error
 
 
 def _mark_stopped(cell: Cell[Any], reason: Reason) -> None:
@@ -185,8 +196,9 @@ def die(cell: Cell[Any], reason: Reason) -> None:
 
 def _die(cell: Cell[Any], reason: Reason) -> None:
     head, backlog, runner = cell._head, cell._backlog, cell._runner
-    _mark_stopped(cell, reason)
-    cell._head = DEAD if is_clean(reason) else Dead(message_in(cell))
+    if cell._reason is not reason:
+        _mark_stopped(cell, reason)
+    cell._head = DEAD if reason is NORMAL or is_clean(reason) else Dead(message_in(cell))
     cell._backlog = CLOSED
     cleaning_up.pop(cell, None)
     totals["handled"] += cell._handled

@@ -88,7 +88,9 @@ class Machine(Server):
         return None if answer is _POSTPONED else answer
 
     def _step_to_carry_out(self, event: Any) -> Step[Any]:
-        return self._step_with_entry(self.state, event)
+        if self.__timeouts or self.table._entries:
+            return self._step_with_entry(self.state, event)
+        return self.step(self.state, event)  # Nothing to cancel on leaving, and nothing to do on entering.
 
     def _step_with_entry(self, old: Any, event: Any) -> Step[Any]:
         """The row's step, with the effects of leaving one state and entering the next."""

@@ -46,9 +46,7 @@ class Ref(RefBase, Generic[A]):
 
     def request(self, message: Any) -> Future[Any]:
         """Begin a `call`, and return the future of its answer."""
-        request = Request()
-        request.message = message
-        request._answerer = self
+        request = Request(message, self)
         if get_ident() == scheduler.gate:
             self._submit(request)
         else:
@@ -66,8 +64,8 @@ class Ref(RefBase, Generic[A]):
         return self.request(message).get(timeout=timeout)
 
     def ask(self, message: Any, *, block: bool = True, timeout: float | None = None) -> Any:
-        request = Request()
-        request.message, request._answerer, request.is_ask = message, self, True
+        request = Request(message, self)
+        request.is_ask = True
         self._on_scheduler(self._submit, request)
         return request.get(timeout=timeout) if block else request
 

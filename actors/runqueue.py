@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 PASS_SECONDS = 0.001  # how long actors may run before sockets and timers are served
 TURNS_PER_CHECK = range(8)  # reading the time costs a tenth of a turn, so it is not read on each
+NAP_EVERY = 0.005  # as often as Python switches threads: a nap takes 60 µs or more
 SPARE_RUNNERS = 16
 KILL_ATTEMPTS = 100
 
@@ -39,26 +40,27 @@ class Killed(GreenletExit):
 class Wait:
     """A handler's wait. Once woken it stands in the run queue, as an actor with mail does."""
 
-    __slots__ = ("alarm", "deadline", "runner", "woken")
+    __slots__ = ("_alarm", "_is_woken", "_runner")
     _head = RESUME
 
     def __init__(self, runner: Runner) -> None:
-        self.runner: Runner | None = runner
-        self.alarm: Alarm | None = None
-        self.deadline = 0.0
-        self.woken = False
+        self._runner: Runner | None = runner
+        self._alarm: Alarm | None = None
+        self._is_woken = False
 
-    def wake(self, _: object = None) -> None:
+    def _wake(self, _: object = None) -> None:
         if get_ident() != scheduler.thread:
-            scheduler.post(self.wake)
-        elif not self.woken:
-            self.woken = True
+            scheduler.post(self._wake)
+        elif not self._is_woken:
+            self._is_woken = True
             queue.append(self)
             if not passes.armed:
                 passes.arm()
 
 
 class Runner(greenlet):
+    __slots__ = ("cell", "killer", "kills")
+
     def __init__(self) -> None:
         super().__init__(parent=scheduler.hub)
         self.cell: Cell[Any] | None = None
@@ -87,10 +89,10 @@ class Runner(greenlet):
                 cell = queue.popleft()
                 message = cell._head
                 if message is RESUME:
-                    if cell.runner is None:
+                    if cell._runner is None:
                         continue
-                    passes.drainer = cell.runner
-                    return cell.runner  # type: ignore[no-any-return]
+                    passes.drainer = cell._runner
+                    return cell._runner  # type: ignore[no-any-return]
                 self.cell = cell
                 self.gr_context = cell._context
                 try:
@@ -125,25 +127,29 @@ class Runner(greenlet):
 
     def block(self, wait: Wait, timeout: float | None) -> None:
         """Suspend the running handler until the wait is woken or the time is up."""
+        cell = self.cell
         try:
-            self.switch_out()
+            if cell is None or cell._backlog is CLOSED:
+                self.switch_out()
+            else:
+                cell._runner = self
             if passes.drainer is self:
                 if timeout is not None:
                     # Most calls are answered within the pass, so alarms are set only when it ends.
-                    wait.deadline = now() + timeout
-                    passes.untimed.append(wait)
+                    passes.untimed[wait] = timeout
                 # Straight to the next runner: a call then costs two switches and no trip through the hub.
                 # Only the hub starts new ones, since a greenlet inherits its starter's depth of recursion.
                 passes.drainer = passes.spare.pop() if passes.spare else None
                 greenlet.switch(scheduler.hub if passes.drainer is None else passes.drainer)
             else:
                 if timeout is not None:
-                    wait.alarm = clock.at(now() + timeout, wait.wake)
+                    wait._alarm = clock.at(now() + timeout, wait._wake)
                 greenlet.switch(scheduler.hub)
         finally:
-            wait.runner = None
-            if wait.alarm is not None:
-                clock.cancel(wait.alarm)
+            wait._runner = None
+            passes.untimed.pop(wait, None)
+            if wait._alarm is not None:
+                clock.cancel(wait._alarm)
 
     def switch_out(self) -> None:
         """gevent calls this whenever the handler is about to block."""
@@ -174,15 +180,16 @@ class Runner(greenlet):
 class Passes:
     """Has the hub drain the queue, a pass at a time."""
 
-    __slots__ = ("_timer", "armed", "deadline", "drainer", "spare", "untimed")
+    __slots__ = ("_next_nap", "_timer", "armed", "deadline", "drainer", "spare", "untimed")
 
     def __init__(self) -> None:
         self.armed = False
         self.deadline = 0.0
         self.drainer: Runner | None = None
         self.spare: list[Runner] = []
-        self.untimed: list[Wait] = []
+        self.untimed: dict[Wait, float] = {}
         self._timer: Any = None
+        self._next_nap = 0.0
 
     def arm(self) -> None:
         self.armed = True
@@ -199,9 +206,8 @@ class Passes:
                 log.exception("A runner failed")
         self.drainer = None
         if self.untimed:
-            for wait in self.untimed:
-                if wait.runner is not None:
-                    wait.alarm = clock.at(wait.deadline, wait.wake)
+            for wait, timeout in self.untimed.items():
+                wait._alarm = clock.at(now() + timeout, wait._wake)
             self.untimed.clear()
         while len(self.spare) > SPARE_RUNNERS:
             self.spare.pop().throw()
@@ -209,7 +215,9 @@ class Passes:
         if self.armed:
             # A zero timer, because gevent polls sockets only after 50 callbacks. The loop then drops the
             # GIL so briefly that other threads never get it, which the real sleep cures.
-            real_sleep(0.00001)
+            if self.deadline > self._next_nap:
+                self._next_nap = self.deadline + NAP_EVERY
+                real_sleep(0.00001)
             if self._timer is None:
                 self._timer = scheduler.hub.loop.timer(0)
             self._timer.stop()
