@@ -34,8 +34,11 @@ class SqliteStore(Store):
 
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
+        self._is_open = False
 
     def open(self) -> None:
+        if self._is_open:
+            return  # its actor was killed; a restart must need no new descriptor, and no room on the disk
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
@@ -49,6 +52,7 @@ class SqliteStore(Store):
             except BaseException:
                 self._db.close()
                 raise
+        self._is_open = True
 
     def _prepare(self) -> None:
         # The format is checked first: a file that is not ours to write is left exactly as it was.
@@ -97,6 +101,7 @@ class SqliteStore(Store):
         return False
 
     def close(self) -> None:
+        self._is_open = False
         self._db.close()
 
     def load(self, key: str) -> Record | None:
