@@ -15,7 +15,9 @@ class Allowance:
         """Take the units, if that many are left."""
         left = self._left
         if self._then is not None:
-            left = min(self._burst, left + (now - self._then) * self._rate)
+            left += (now - self._then) * self._rate
+            if left > self._burst:
+                left = self._burst
         self._then = now
         enough = left >= units
         self._left = left - units if enough else left

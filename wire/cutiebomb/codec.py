@@ -60,7 +60,7 @@ def decode(data: bytes, limits: Limits, identity: tuple[int, str] | None = None)
         return Fault("too_large", f"a frame may have at most {limits.max_frame} bytes", fatal=True)
     raw = _repair(data)
     try:
-        name, attributes = _Reader(limits).check(raw)
+        name, attributes = _check(raw, limits)
     except expat.ExpatError as error:
         return Fault("malformed", f"not well-formed XML: {error}")
     except DefusedXmlException:
@@ -90,6 +90,28 @@ class _TooLarge(Exception):
     pass
 
 
+def _check(raw: bytes, limits: Limits) -> tuple[str, dict[str, str]]:
+    """The root's name and attributes, if the frame is well-formed and within the limits."""
+    # Without "<!" there is no DTD, so defusedxml has nothing to guard against, and setting it up costs more
+    # than a move's parsing. Each element takes a "<", and each level of nesting an end tag.
+    if b"<!" in raw or raw.count(b"<") > limits.max_elements or raw.count(b"</") >= limits.max_depth:
+        return _Reader(limits).check(raw)
+    parser = expat.ParserCreate("utf-8", None, None)
+    roots = []
+
+    def note_root(name: str, attributes: dict[str, str]) -> None:
+        roots.append((name, attributes))
+        parser.StartElementHandler = None
+
+    parser.StartElementHandler = note_root
+    try:
+        parser.Parse(raw, True)
+    finally:
+        # It refers to the parser, and a cycle would wait for the collector.
+        parser.StartElementHandler = None
+    return roots[0]
+
+
 class _Reader(DefusedExpatParser):
     """One pass of defusedxml's parser that keeps the root's name and attributes, and builds no tree."""
 
@@ -104,23 +126,14 @@ class _Reader(DefusedExpatParser):
 
     def check(self, raw: bytes) -> tuple[str, dict[str, str]]:
         self.reset()
-        parser, limits = self._parser, self._limits
+        parser = self._parser
         parser.CharacterDataHandler = None
-        # Calls into Python are most of a long recording's cost. Each element takes a "<", and each level
-        # of nesting an end tag, so a frame with few of those is within the limits without our counting.
-        if raw.count(b"<") <= limits.max_elements and raw.count(b"</") < limits.max_depth:
-            parser.StartElementHandler, parser.EndElementHandler = self._note_root, None
-        else:
-            parser.StartElementHandler, parser.EndElementHandler = self._enter, self._leave
+        parser.StartElementHandler, parser.EndElementHandler = self._enter, self._leave
         try:
             parser.Parse(raw, True)
         finally:
             self._parser = None  # Its handlers refer to us, and a cycle would wait for the collector.
         return self._root
-
-    def _note_root(self, name: str, attributes: dict[str, str]) -> None:
-        self._root = name, attributes
-        self._parser.StartElementHandler = None
 
     def _enter(self, name: str, attributes: dict[str, str]) -> None:
         if not self._elements:
