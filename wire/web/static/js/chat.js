@@ -33,6 +33,7 @@ export function setUpChat(session) {
   });
   find("chat-form", HTMLFormElement).onsubmit = (event) => {
     event.preventDefault();
+    if (!session.online) return;
     if (text.value.trim()) session.send("chat", { chatMessage: text.value.trim() });
     text.value = "";
     if (showing("match")) openInMatch(false);

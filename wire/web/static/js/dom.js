@@ -56,10 +56,10 @@ export function showScreen(screen) {
 export const showing = (screen) => document.body.dataset.screen === screen;
 
 /** Show a short notice, which goes by itself. @param {string} text */
-export function toast(text) {
+export function toast(text, seconds = 5) {
   const notice = make("p", {}, text);
   part("toasts").replaceChildren(notice);
-  setTimeout(() => notice.remove(), 5000);
+  setTimeout(() => notice.remove(), seconds * 1000);
 }
 
 /** The link to this page with one value in its fragment. @param {string} key @param {string} value */

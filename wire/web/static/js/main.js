@@ -2,9 +2,10 @@
 
 import { Challenges } from "./challenges.js";
 import { moveChat, setUpChat } from "./chat.js";
-import { part, showScreen, toast } from "./dom.js";
+import { linkTo, part, showScreen, toast } from "./dom.js";
 import { setUpLobby } from "./lobby.js";
 import { Controls } from "./match/controls.js";
+import { setUpLastMatch } from "./match/last.js";
 import { Match } from "./match/match.js";
 import { Playback } from "./match/replay.js";
 import { tab } from "./memory.js";
@@ -54,6 +55,7 @@ function follow() {
 setUpSettings();
 setUpChat(session);
 setUpTerrains(session);
+setUpLastMatch(session);
 setUpWelcome(({ name, avatar }) => {
   tab.set("name", name);
   tab.set("avatar", avatar);
@@ -64,6 +66,11 @@ setUpLobby(session, challenges, () => {
   tab.set("token", "");
   moveChat("lobby-chat");
   showScreen("lobby");
+});
+// A resumed match may be in another room than the address names, as after the Back button.
+session.on("loggedOn", () => {
+  if (session.room === linked("room")) return;
+  history.replaceState(null, "", session.room ? linkTo("room", session.room) : location.pathname);
 });
 session.on("addedToService", () => match.close());
 session.on("board", () => moveChat("match-chat"));

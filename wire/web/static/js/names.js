@@ -31,6 +31,12 @@ export const COMPUTERS = {
   hard: { name: N_("Professor Boom"), hint: N_("Hard: rarely misses") },
 };
 
+/** The two sides of a `board` or a `replay`. @param {Attributes} element @returns {Player[]} */
+export const playersOf = ({ odd, oddAvatar, even, evenAvatar, computer }) => [
+  { name: odd, avatar: oddAvatar },
+  { name: even, avatar: evenAvatar, computer },
+];
+
 /** @param {Player} player */
 export function nameOf(player) {
   const computer = COMPUTERS[player.computer ?? ""];

@@ -6,6 +6,9 @@ import { tab } from "./memory.js";
 /** @import {Attributes, Player, Send} from "./types.js" */
 
 const FINAL = ["replaced", "idle_timeout"];
+/** Refusals that may pass. A page that is dialling again outlasts them, as its seat may be waiting. */
+const PASSING = ["draining", "unavailable", "server_full", "login_timeout"];
+const PUBLIC_ROOM = /^lobby(-\d+)?$/;
 
 export class Session {
   userid = "";
@@ -28,6 +31,11 @@ export class Session {
    */
   on(name, handler) {
     this.#handlers.set(name, [...(this.#handlers.get(name) ?? []), handler]);
+  }
+
+  /** Whether what is sent now will be heard. */
+  get online() {
+    return this.#admitted;
   }
 
   /** @type {Send} */
@@ -62,25 +70,34 @@ export class Session {
           ...(resume && { resume }),
         }),
       received: (name, attributes) => this.#receive(name, attributes),
-      lost: () => {
-        part("offline").hidden = false;
-        // Spread out, so that a restarted server is not met by every page at once.
-        const wait = Math.min(5000, 250 * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
-        this.#retry = setTimeout(() => this.#dial(), wait);
-      },
+      lost: () => this.#dialAgain(),
     });
+  }
+
+  #dialAgain() {
+    this.#connection?.close();
+    this.#admitted = false;
+    part("offline").hidden = false;
+    // Spread out, so that a restarted server is not met by every page at once.
+    const wait = Math.min(5000, 250 * 2 ** this.#failures++) * (0.5 + Math.random() / 2);
+    this.#retry = setTimeout(() => this.#dial(), wait);
   }
 
   /** @param {string} name @param {Attributes} attributes */
   #receive(name, attributes) {
-    if (name === "loggedOn") this.userid = attributes.userid;
+    if (name === "loggedOn") {
+      this.userid = attributes.userid;
+      this.room = PUBLIC_ROOM.test(attributes.room) ? "" : attributes.room;
+    }
     if (name === "board" && attributes.token) tab.set("token", attributes.token);
     if (name === "addUser" || name === "board") {
       this.#admitted = true;
       this.#failures = 0;
       part("offline").hidden = true;
     }
-    if (name === "bad" && !this.#admitted && this.#failures && attributes.errorcode === "draining") return;
+    if (name === "bad" && !this.#admitted && this.#failures && PASSING.includes(attributes.errorcode)) {
+      return this.#dialAgain();
+    }
     if (name === "bad" && (!this.#admitted || FINAL.includes(attributes.errorcode))) {
       this.stop();
       name = "turnedAway";

@@ -37,4 +37,6 @@ export function showWelcome(problem, invited) {
   write("login-problem", problem);
   part("invited").hidden = !invited;
   showScreen("welcome");
+  // Not on a phone, where the keyboard would cover the teams.
+  if (matchMedia("(pointer: fine)").matches) input("name").focus();
 }

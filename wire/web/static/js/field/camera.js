@@ -9,6 +9,8 @@ const SMALLEST = 0.58;
 const CLOSE = 0.85;
 /** The band of the world that holds the land, and some sky to shoot through. */
 const BAND = 470;
+/** The CSS pixels at the top that the teams' panels cover. */
+const PANELS = 60;
 
 /** How far below the middle the focus sits, as a share of the height: shots go upwards. */
 const HEADROOM = 0.26;
@@ -27,7 +29,7 @@ export class Camera {
   held;
 
   get #whole() {
-    return Math.min(this.width / WIDTH, this.height / BAND);
+    return Math.min(this.width / WIDTH, Math.max(1, this.height - PANELS) / BAND);
   }
 
   /** Whether only part of the world's width is meant to be in view. */

@@ -157,7 +157,9 @@ function drawAim(pen, { weapon, power }) {
 function drawMap(pen, world, { view, width, height }) {
   const [scale, top] = [Math.min(0.19, height / 1800, (width - 120) / WIDTH), 190];
   pen.save();
-  pen.translate(width < 700 ? 10 : width - WIDTH * scale - 64, 88);
+  // On a phone held sideways the sky is too low for it, so it lies over the soil.
+  if (height < 400 && width > height) pen.translate(10, height - (HEIGHT - top) * scale - 6);
+  else pen.translate(width < 700 ? 10 : width - WIDTH * scale - 64, 88);
   pen.scale(scale, scale);
   pen.translate(0, -top);
   pen.beginPath();

@@ -53,8 +53,9 @@ export class Controls {
     input("lift").oninput = () => this.gunner?.adjust({ lift: input("lift").valueAsNumber });
     input("power").oninput = () => this.gunner?.adjust({ power: input("power").valueAsNumber });
     // After a click, the space bar should fire, not press that button again.
-    for (const id of ["controls", "zoom"])
-      part(id).addEventListener("click", (event) => event.detail && canvas.focus());
+    // This runs before the button's own handler, so a dialog that it opens gives the focus back to the field.
+    for (const id of ["controls", "tools"])
+      part(id).addEventListener("click", (event) => event.detail && canvas.focus(), { capture: true });
     part("controls").addEventListener("pointercancel", () => this.gunner?.release());
     addEventListener("blur", () => this.gunner?.release());
     addEventListener("keydown", (event) => this.#press(event));

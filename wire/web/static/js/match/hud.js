@@ -58,7 +58,9 @@ export function clearNews() {
 /** Say what a scene did. @param {Scene} scene @param {boolean} flooded Whether the water rose. */
 export function narrate({ kind, marks = [], status }, flooded) {
   if (!status) return;
-  const lines = CUTIES.flatMap((cutie, i) => {
+  const lines = CUTIES.flatMap((name, i) => {
+    // The field shows numbers, not names.
+    const cutie = `${name} (${i + 1})`;
     const own = marks.filter((mark) => mark.cutie === i + 1);
     const damage = own.reduce((sum, mark) => sum + (mark.size ?? 0), 0);
     if (!own.length) return [];

@@ -2,23 +2,17 @@
 
 import { button, find, part, showing, showScreen, toast, write } from "../dom.js";
 import { canvas, Field } from "../field/field.js";
-import { tab } from "../memory.js";
-import { explain, nameOf } from "../names.js";
+import { explain, nameOf, playersOf } from "../names.js";
 import { play } from "../sound.js";
 import { _, onReworded } from "../words.js";
 import { Clock } from "./clock.js";
 import { Gunner } from "./gunner.js";
 import { clearNews, narrate, showPlayers, showStatus } from "./hud.js";
+import { finished } from "./last.js";
 import { showResult } from "./result.js";
 /** @import {Session} from "../session.js" */
-/** @import {Attributes, Board, Player, Scene} from "../types.js" */
+/** @import {Attributes, Board, Scene} from "../types.js" */
 /** @import {Controls} from "./controls.js" */
-
-/** The two sides of a `board` or a `replay`. @param {Attributes} element @returns {Player[]} */
-export const playersOf = ({ odd, oddAvatar, even, evenAvatar, computer }) => [
-  { name: odd, avatar: oddAvatar },
-  { name: even, avatar: evenAvatar, computer },
-];
 
 export class Match {
   /** @type {Field | undefined} */
@@ -120,7 +114,7 @@ export class Match {
     const result = this.#field?.world.status.result;
     if (result) {
       play(!this.#gunner || result.winner === this.#gunner.side ? "win" : "lose");
-      tab.set("token", "");
+      if (this.#gunner) finished(this.#id);
       find("confirm", HTMLDialogElement).close();
     } else if (this.#gunner?.ready) {
       play("turn");

@@ -4,10 +4,9 @@ import { Connection } from "../connection.js";
 import { button, input, part, showScreen, write } from "../dom.js";
 import { Field } from "../field/field.js";
 import { animated } from "../memory.js";
-import { explain } from "../names.js";
+import { explain, playersOf } from "../names.js";
 import { _, onReworded } from "../words.js";
 import { clearNews, narrate, showPlayers, showStatus } from "./hud.js";
-import { playersOf } from "./match.js";
 import { showResult } from "./result.js";
 /** @import {Player, Replay, Scene} from "../types.js" */
 /** @import {Controls} from "./controls.js" */
@@ -126,7 +125,6 @@ export class Playback {
     const { world } = this.#field;
     showStatus(world, undefined);
     showResult(world, undefined, this.#match.id);
-
     write("rematch-note", "");
     write("play", this.#playing && !this.#finished ? _("Pause") : _("Play"));
     button("faster").ariaPressed = String(this.#fast);

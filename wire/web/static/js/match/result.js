@@ -5,6 +5,7 @@ import { input, linkTo, part, write } from "../dom.js";
 import { nameOf } from "../names.js";
 import { _, N_ } from "../words.js";
 /** @import {World} from "../field/world.js" */
+/** @import {Player} from "../types.js" */
 
 /** @type {Record<string, string>} */
 const REASONS = {
@@ -15,6 +16,20 @@ const REASONS = {
 };
 
 /**
+ * Who won, and why.
+ * @param {{winner: number | null, reason: string}} result
+ * @param {Player[]} players
+ * @param {number | undefined} mySide
+ */
+export function verdict({ winner, reason }, players, mySide) {
+  if (winner === null) return [_("A draw!"), _("Nobody is left standing.")];
+  return [
+    winner === mySide ? _("You win!") : _("{name} wins!", { name: nameOf(players[winner]) }),
+    _(REASONS[reason] ?? "", { name: nameOf(players[1 - winner]) }),
+  ];
+}
+
+/**
  * Show the result, or hide the card if there is none.
  * @param {World} world
  * @param {number | undefined} mySide
@@ -23,17 +38,10 @@ const REASONS = {
 export function showResult({ status: { result }, players }, mySide, matchId) {
   part("result").hidden = !result;
   if (!result) return;
-  const { winner, reason } = result;
-  if (winner === null) {
-    write("result-title", _("A draw!"));
-    write("result-reason", _("Nobody is left standing."));
-  } else {
-    write(
-      "result-title",
-      winner === mySide ? _("You win!") : _("{name} wins!", { name: nameOf(players[winner]) }),
-    );
-    write("result-reason", _(REASONS[reason] ?? "", { name: nameOf(players[1 - winner]) }));
-  }
+  const { winner } = result;
+  const [title, reason] = verdict(result, players, mySide);
+  write("result-title", title);
+  write("result-reason", reason);
   const faces = players.map((player, side) => {
     const face = portrait(player, { side, facing: side ? -1 : 1, mood: side === winner ? "happy" : "sad" });
     face.classList.toggle("winner", side === winner);
