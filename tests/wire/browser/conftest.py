@@ -1,5 +1,6 @@
 import re
 import subprocess
+from contextlib import closing
 from uuid import uuid4
 
 import pytest
@@ -7,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from parlour.tests.support import command, need_program
 
-from .visitors import DESKTOP, PATIENCE_MS, Visitor
+from .visitors import CHROMIUMS, DESKTOP, PATIENCE_MS, Sparring, Visitor
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -15,7 +16,7 @@ expect.set_options(timeout=PATIENCE_MS)
 # Not for the whole session: Playwright's event loop would trouble other tests in the same process.
 @pytest.fixture(scope="package")
 def browser():
-    chromium = need_program("chromium", "chromium-browser", "google-chrome")
+    chromium = need_program(*CHROMIUMS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
         yield browser
@@ -39,19 +40,36 @@ def home(site):
 
 
 @pytest.fixture(scope="package")
-def shared_window(browser):
-    return browser.new_context(**DESKTOP)
+def shared_window(browser, site):
+    """It is muted, as each tab's sound costs processor time even in silence. The other windows are not."""
+    muted = {
+        "origin": f"http://127.0.0.1:{site[0]}",
+        "localStorage": [{"name": "cutie.sound", "value": "off"}],
+    }
+    return browser.new_context(**DESKTOP, storage_state={"origins": [muted]})
 
 
 @pytest.fixture
-def visit(browser, shared_window, home):
+def room():
+    return uuid4().hex[:16]
+
+
+@pytest.fixture
+def bo(site, room):
+    """An opponent in this test's room, for tests that look at one screen only."""
+    with closing(Sparring(site[1], "Bo", room)) as opponent:
+        yield opponent
+
+
+@pytest.fixture
+def visit(browser, shared_window, home, room):
     """Opens the page, by default in this test's own room. Any console error fails the test.
 
-    A window costs five times as much as a tab, so only a visitor with options gets a profile of their own.
+    A window costs more than a tab, so only a visitor with options gets a profile of their own.
     """
-    visitors, windows, room = [], [], f"{home}#room={uuid4().hex[:16]}"
+    visitors, windows = [], []
 
-    def open_(url=room, **options):
+    def open_(url=f"{home}#room={room}", **options):
         if options:
             windows.append(browser.new_context(**DESKTOP | options))
         visitors.append(Visitor(windows[-1] if options else shared_window, url))

@@ -3,7 +3,7 @@ from contextlib import closing
 from playwright.sync_api import expect
 
 from parlour.games.catalogues import problems
-from parlour.tests.support import ROOT
+from parlour.tests.support import ROOT, wait_until
 from parlour.tests.wire.cutiebomb.clients import Client
 
 from .visitors import PHONE
@@ -20,7 +20,7 @@ def test_a_challenge_is_cancelled_and_declined_and_a_terrain_left_unchosen(visit
 
     bo.press("Challenge Ada")
     ada.press("Decline")
-    expect(bo["#toasts"]).to_have_text("Ada declined.")
+    bo.is_told("Ada declined.")
 
     ada.press("Challenge Bo")
     bo.press("Accept")
@@ -60,9 +60,30 @@ def test_hostile_names_and_chat_stay_text(visit):
 
 def test_a_blank_name_is_turned_away_with_the_reason(visit):
     nobody = visit()
+    expect(nobody.page.get_by_label("Your name")).to_be_focused()
     nobody.page.get_by_label("Your name").fill("   ")
     nobody.press("Let’s play!")
     expect(nobody["#login-problem"]).to_have_text("That name is empty or too long.")
+
+
+def test_a_page_that_lost_its_line_keeps_its_chat_and_outlasts_a_busy_server(visit, home, room):
+    ada, lines = visit(home + "icon.svg"), []
+
+    def answer(line):
+        lines.append(line)
+        if len(lines) != 2:
+            line.connect_to_server()
+
+    ada.page.route_web_socket("**/ws", answer)
+    ada.page.goto(f"{home}#room={room}")
+    ada.log_in("Ada")
+    lines[0].close()
+    wait_until(lambda: ada["#offline"].is_visible() and len(lines) == 2)
+    ada.say("Still there?")
+    lines[1].send(b'<bad errorcode="unavailable" message="try again" />\0')
+    expect(ada["#offline"]).to_be_hidden()
+    ada.press("Send")
+    expect(ada["#chat-log"]).to_have_text("Ada Still there?")
 
 
 def test_the_page_speaks_the_browsers_language_until_told_otherwise(visit):

@@ -15,7 +15,7 @@ def test_two_browsers_play_to_a_win_and_then_a_rematch(visit):
     while ada.next_turn():
         ada.shoot_well()
         if bo.next_turn():
-            bo.press("Pass")
+            bo.pass_turn()
 
     expect(ada["#result"]).to_contain_text("You win! Bo has no cuties left.")
     expect(bo["#result"]).to_contain_text("Ada wins!")
@@ -35,7 +35,7 @@ def test_one_person_plays_the_computer_to_the_end(visit):
     ada = visit().log_in("Ada")
     ada.play("Professor Boom", "Coconut Keys")
     while ada.next_turn():
-        ada.press("Pass")
+        ada.pass_turn()
     expect(ada["#result"]).to_contain_text("Professor Boom wins!")
     assert ada.health()[::2] == [0, 0, 0]
     ada.press("Back to the room")
@@ -47,7 +47,7 @@ def test_a_match_goes_on_through_a_reload_a_dropped_connection_and_an_absence(vi
     ada.play(bo)
     ada.take_the_turn_from(bo)
     ada.shoot_well()
-    bo.press("Pass")
+    bo.pass_turn()
     assert ada.next_turn()
     before, health = ada.board, ada.health()
     assert before.craters
@@ -57,14 +57,14 @@ def test_a_match_goes_on_through_a_reload_a_dropped_connection_and_an_absence(vi
     ada.page.reload()
     assert ada.next_turn()
     assert (ada.board, ada.health()) == (before, health)
-    ada.press("Pass")
-    bo.press("Pass")
+    ada.pass_turn()
+    bo.pass_turn()
     assert ada.next_turn()
 
     with ada.page.expect_websocket():
         ada.page.evaluate("sockets[0].close()")
     expect(ada["#offline"]).to_be_hidden()
-    ada.press("Pass")
+    ada.pass_turn()
     expect(bo.button("Fire!")).to_be_enabled()
 
     ada.page.goto("about:blank")
@@ -73,6 +73,22 @@ def test_a_match_goes_on_through_a_reload_a_dropped_connection_and_an_absence(vi
     expect(bo["#team-0"].get_by_text("Reconnecting…")).to_be_hidden()
     bo.surrender()
     expect(ada["#result"]).to_contain_text("You win! Bo surrendered.")
+
+
+def test_a_match_keeps_its_room_and_an_end_that_was_missed_is_told(visit, bo, home, room):
+    ada = visit().log_in("Ada")
+    ada.play(bo)
+    with ada.page.expect_websocket():
+        ada.page.goto(home + "#")
+    expect(ada.page).to_have_url(f"{home}#room={room}")
+
+    ada.page.goto("about:blank")
+    bo.surrender()
+    bo.until("disconnectUser")
+    ada.page.goto(f"{home}#room={room}")
+    ada.is_told("Your match ended while you were away. You win! Bo surrendered.")
+    ada.page.goto(ada.page.get_by_role("link", name="Replay your last match").get_attribute("href"))
+    expect(ada["#result"]).to_contain_text("Ada wins! Bo surrendered.")
 
 
 def test_a_match_is_watched_and_then_replayed_from_its_link(visit):
@@ -104,15 +120,15 @@ def test_a_match_is_watched_and_then_replayed_from_its_link(visit):
     expect(stranger["#login"]).to_contain_text("That match was not found.")
 
 
-def test_an_animated_shot_plays_out_and_ends_as_the_referee_said(visit):
-    ada, bo = visit().log_in("Ada"), visit().log_in("Bo")
+def test_an_animated_shot_plays_out_and_ends_as_the_referee_said(visit, bo):
+    ada = visit(locale="en-GB").log_in("Ada")
     ada.play(bo, "Birthday Cake")
     ada.take_the_turn_from(bo)
     ada.page.emulate_media(reduced_motion="no-preference")
     ada.press("Melon 2")
     ada["#lift"].fill("-90")
     ada.press("Fire!")
-    expect(ada["#narration"]).to_contain_text(re.compile("Mochi (lost|is out)"))
+    expect(ada["#narration"]).to_contain_text(re.compile(r"Mochi \(1\) (lost|is out)"))
     assert ada.health() == [cutie.health for cutie in ada.board.status.cuties]
     ada.surrender()
     expect(ada["#result"]).to_contain_text("Bo wins!")

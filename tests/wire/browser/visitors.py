@@ -9,10 +9,43 @@ from playwright.sync_api import expect
 from parlour.games.cutie.computer import think
 from parlour.games.cutie.referee import Playing
 from parlour.games.cutie.scenes import Board, Scene
+from parlour.games.cutie.weapons import WEAPONS
+from parlour.tests.wire.cutiebomb.clients import Client
 
+# The shell is Chromium without its own toolbars and tabs, and costs about half as much.
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 PATIENCE_MS = 40_000
 DESKTOP = {"viewport": {"width": 1000, "height": 640}, "reduced_motion": "reduce", "locale": "en"}
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+
+# A notice goes after a few seconds, which a loaded machine could sleep through.
+KEEP_NOTICES = """
+    window.notices = [];
+    new MutationObserver((changes) => {
+        for (const { target, addedNodes } of changes)
+            if (target.id == "toasts") addedNodes.forEach((node) => notices.push(node.textContent));
+    }).observe(document, { childList: true, subtree: true });
+"""
+
+
+class Sparring(Client):
+    """An opponent with no browser, who speaks the page's protocol."""
+
+    def __init__(self, port, name, room):
+        super().__init__(port)
+        self.name = name
+        self.send("connect", username=name, avatar="3", features="cutie", room=room)
+        self.until("addUser")
+
+    def accept(self):
+        self.send("accept", targetUserId=self.until("invite").get("userid"), gameTypeId="cutie")
+
+    def pass_turn(self, number):
+        self.until("board" if number == 1 else "scene")
+        self.send("move", turn=str(number), kind="pass")
+
+    def surrender(self):
+        self.send("surrender", name=self.name)
 
 
 class Visitor:
@@ -26,6 +59,7 @@ class Visitor:
         page.on("pageerror", lambda error: self.errors.append(error.stack))
         page.on("request", lambda request: self.requests.append(request.url))
         page.on("websocket", lambda socket: socket.on("framereceived", self._overhear))
+        page.add_init_script(KEEP_NOTICES)
         page.goto(url)
 
     def __getitem__(self, selector):
@@ -37,11 +71,15 @@ class Visitor:
     def press(self, name):
         self.button(name).click()
 
-    def log_in(self, name, team="Kittens"):
+    def is_told(self, text):
+        self.page.wait_for_function("text => notices.includes(text)", arg=text)
+
+    def log_in(self, name, team=None):
         self.name = name
         self.page.get_by_label("Your name").fill(name)
-        self.page.get_by_label(team).check()
-        self.press("Let’s play!")
+        if team:
+            self.page.get_by_label(team).check()
+        self.page.keyboard.press("Enter")
         expect(self["#lobby"]).to_be_visible()
         return self
 
@@ -50,19 +88,26 @@ class Visitor:
         self.page.keyboard.press("Enter")
 
     def play(self, opponent, terrain="Buttercup Hill"):
-        """Start a match, as the odds, against a visitor or the computer of this name."""
-        person = isinstance(opponent, Visitor)
+        """Start a match, as the odds, against a person or the computer of this name."""
+        person = not isinstance(opponent, str)
         self.press(f"Challenge {opponent.name if person else opponent}")
         if person:
-            opponent.press("Accept")
+            opponent.accept()
         self.press(terrain)
-        for player in (self, opponent) if person else (self,):
+        for player in (self, opponent) if isinstance(opponent, Visitor) else (self,):
             expect(player["#field"]).to_be_visible()
+
+    def accept(self):
+        self.press("Accept")
+
+    def pass_turn(self, number=None):
+        # A click would first wait for frames to be drawn, which takes several times as long.
+        self["#pass:enabled"].press("Enter")
 
     def take_the_turn_from(self, opponent):
         """Who starts is drawn by lot, so have the opponent pass if it fell to them."""
         if self.board.status.turn.side == 1:
-            opponent.press("Pass")
+            opponent.pass_turn(1)
         expect(self.button("Fire!")).to_be_enabled()
 
     def next_turn(self):
@@ -74,11 +119,13 @@ class Visitor:
         """Take the shot that the hard computer would take from this spot."""
         status = replace(self.board.status, turn=replace(self.board.status.turn, stamina=0))
         *_, shot = think(Playing(self.board.terrain.id, 0, False, 45, status, self.board.craters), "hard")
-        self["#weapons button"].nth(["rocket", "grenade", "cluster", "glove"].index(shot.weapon)).click()
-        # The odds start on the left, facing their opponents.
-        self["#lift"].fill(str(min(shot.angle, 90) if shot.angle < 270 else shot.angle - 360))
+        leftwards = 90 < shot.angle < 270
+        self["#lift"].fill(str(180 - shot.angle if leftwards else (shot.angle + 90) % 360 - 90))
         self["#power"].fill(str(shot.power))
-        self.press("Fire!")
+        self["#field"].press(str(list(WEAPONS).index(shot.weapon) + 1))
+        if leftwards != (status.cuties[status.turn.cutie - 1].facing < 0):
+            self.page.keyboard.press("ArrowLeft" if leftwards else "ArrowRight")
+        self["#fire"].press("Enter")
 
     def surrender(self):
         self.press("Surrender")

@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from parlour.tests.support import ROOT, need_program
+from parlour.tests.wire.browser.visitors import CHROMIUMS
 from parlour.tests.wire.cutiebomb.clients import Client
 
 RUFFLE = "0.6.0"
@@ -43,7 +44,7 @@ def swf(tmp_path_factory):
 @pytest.fixture
 def page():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=need_program("chromium", "chromium-browser"))
+        browser = playwright.chromium.launch(executable_path=need_program(*CHROMIUMS))
         page = browser.new_page(viewport={"width": 600, "height": 450})
         page.set_default_timeout(90_000)
         yield page
