@@ -32,7 +32,7 @@ class DurableMachine(Machine):
     """Runs a table for one key, and survives its process.
 
     One transaction holds the new state, the input's id, any `Result`, the timers as wall-clock deadlines,
-    and your effects. Those go to `perform` afterwards, again and again until it confirms them.
+    and your effects. Those go to `deliver` afterwards, again and again until it confirms them.
     """
 
     state_type: ClassVar[Any]
@@ -58,7 +58,7 @@ class DurableMachine(Machine):
         self.__journal: AnyJournal | None = None
         self.__version = 0
         self.__timeouts = Timeouts()  # each holds its `Deadline`
-        self.__outbox = Outbox(self.actor_ref, self.__key, self.lane, self.perform, self.__effects_done)
+        self.__outbox = Outbox(self.actor_ref, self.__key, self.lane, self.deliver, self.__effects_done)
         self.__strike: Strike | None = None  # for the timer or effect that brought the event in hand
         self.__stop: Stop | None = None  # one that waits for the outbox
         self.__will_reread = False
@@ -73,16 +73,16 @@ class DurableMachine(Machine):
         return None
 
     def lane(self, effect: Any) -> str:
-        """Hook: effects in a lane are performed in order, one at a time. No lane waits for another."""
+        """Hook: effects in a lane are delivered in order, one at a time. No lane waits for another."""
         return ""
 
-    def perform(self, effect_id: str, effect: Any) -> Any:  # type: ignore[override]
+    def deliver(self, effect_id: str, effect: Any) -> Any:
         """Hook: carry out a committed effect, whose id is the same on each attempt.
 
         Return None when it is done, or a `Future` that confirms it. A value other than None in that future
         is fired as an event, in the same commit. A failure is tried again, with back-off, without end.
         """
-        return super().perform(effect)
+        raise TypeError(f"{type(self).__name__} has no way to deliver {effect!r}")
 
     def is_active(self, state: Any) -> bool:
         """Hook: whether `stored_keys(active=True)` should list this state even with no timer or effect."""
@@ -168,7 +168,7 @@ class DurableMachine(Machine):
         try:
             return storage.commit(Write(self.__key, data, self.__version, active, draft.results))
         except StoreUnavailable:
-            self.__reread_later()  # only the answer may have been lost, and then there are effects to perform
+            self.__reread_later()  # only the answer may have been lost, and then there are effects to deliver
             raise
 
     def __read(self) -> bool:

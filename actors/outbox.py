@@ -24,12 +24,12 @@ class Outbox:
         actor: Cell[Any],
         key: str,
         lane: Callable[[Any], str],
-        perform: Callable[[str, Any], Future[Any] | None],
+        deliver: Callable[[str, Any], Future[Any] | None],
         strike: Callable[[set[int], Any], bool],
     ) -> None:
-        self._actor, self._key, self._lane, self._perform, self._strike = actor, key, lane, perform, strike
+        self._actor, self._key, self._lane, self._deliver, self._strike = actor, key, lane, deliver, strike
         self._pending: tuple[Pending[Any], ...] = ()
-        self._done: set[int] = set()  # performed, and not yet struck
+        self._done: set[int] = set()  # delivered, and not yet struck
         self._busy_lanes: set[str] = set()
         self._failures: dict[str, int] = {}  # in a row, by lane
         self._is_due = False
@@ -60,9 +60,9 @@ class Outbox:
 
     def _begin(self, pending: Pending[Any]) -> Future[Any] | None:
         try:
-            return self._perform(f"{self._key}#{pending.number}", pending.effect)
+            return self._deliver(f"{self._key}#{pending.number}", pending.effect)
         except Exception as error:
-            log.exception("%s could not perform an effect", self._key)
+            log.exception("%s could not deliver an effect", self._key)
             failed: Future[Any] = Future()
             failed.set_exception(error)
             return failed

@@ -12,6 +12,8 @@ from .module import Action, Game, Module, Outcome, Select, Wording
 from .retry import Inner
 from .screen import Block, Text
 
+__all__ = ["Bot"]
+
 
 class Menu(Data, frozen=True, tag="menu"):
     """`saved` holds each unfinished game's state in its JSON form, which outlives a missing plug-in."""

@@ -25,6 +25,8 @@ from .messages import Act, Answer, Deliver, Heard, Open, Press, Relocate, Rememb
 from .module import Game
 from .plugins import installed_games
 
+__all__ = ["DIRECTORY", "conversations", "key_for"]
+
 DIRECTORY = "conversations"
 _KIND = "lowdie:"
 
@@ -97,7 +99,7 @@ class Conversation(DurableMachine):
     def lane(self, effect: Show | Adopt) -> str:
         return effect.type
 
-    def perform(self, effect_id: str, effect: Show | Adopt) -> Future[Any]:  # type: ignore[override]
+    def deliver(self, effect_id: str, effect: Show | Adopt) -> Future[Any]:
         if isinstance(effect, Adopt):
             return route(effect.order.directory, effect.order.key, effect)
         channel = whereis(effect.channel)

@@ -17,6 +17,8 @@ from msgspec import field
 from ...actors import Data, Message
 from .screen import Screen, Text
 
+__all__ = ["Act", "Answer", "Command", "Deliver", "Heard", "Open", "Press", "Relocate", "Remember", "Typed"]
+
 CommandName: TypeAlias = Literal["help", "menu", "stats", "language", "resign", "quit"]
 Status: TypeAlias = Literal["played", "shown", "refused", "stale", "stopped"]
 

@@ -12,6 +12,8 @@ from ...actors import Data, Table
 from ..wording import Catalogue, Words
 from .screen import Block
 
+__all__ = ["Action", "Game", "Input", "Module", "Outcome", "Select", "TableModule", "Wording"]
+
 CATALOGUE = Catalogue(__file__)
 Outcome: TypeAlias = Literal["win", "loss", "draw"]
 """How a game ended, for the person."""

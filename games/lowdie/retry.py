@@ -11,6 +11,8 @@ from ..wording import Catalogue, Words
 from .module import Action, Game, Module, Outcome, Select, Wording, yes_or_no
 from .screen import Block, Text
 
+__all__ = ["Retry"]
+
 CATALOGUE = Catalogue(__file__)
 
 

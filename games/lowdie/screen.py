@@ -7,6 +7,8 @@ from typing import Literal, TypeAlias
 
 from ...actors import Data
 
+__all__ = ["Block", "Board", "Card", "Cards", "Cell", "Choice", "Screen", "Text", "Tone", "plain_text"]
+
 Tone: TypeAlias = Literal["plain", "faint", "strong", "good", "bad", "mine", "theirs"]
 """A hint for colour. No meaning may rest on it alone."""
 

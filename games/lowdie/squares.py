@@ -5,6 +5,8 @@ import unicodedata
 
 from ...actors import Refused
 
+__all__ = ["parse_square", "square_name"]
+
 _SQUARE = re.compile(r"([a-z])[\s,-]*([0-9]{1,2})|([0-9]{1,2})[\s,-]*([a-z])")
 
 

@@ -97,7 +97,7 @@ class OuijaChannel(DurableMachine):
         in_order = isinstance(effect, Announce) or (isinstance(effect, Say) and not effect.aside)
         return _IN_ORDER if in_order else effect.type
 
-    def perform(self, effect_id: str, effect: Effect) -> Future[Any]:  # type: ignore[override]
+    def deliver(self, effect_id: str, effect: Effect) -> Future[Any]:
         if isinstance(effect, Read):
             self._missed_since_read = False
         if stage := whereis(self.stage):

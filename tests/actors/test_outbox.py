@@ -1,4 +1,4 @@
-"""A durable machine's effects: performed after the commit, in lanes, until confirmed."""
+"""A durable machine's effects: delivered after the commit, in lanes, until confirmed."""
 
 import pytest
 
@@ -45,7 +45,7 @@ def till(flaky, printer):
     return Till.start_link("k", printer)
 
 
-def test_an_effect_is_performed_only_once_it_is_stored():
+def test_an_effect_is_delivered_only_once_it_is_stored():
     seen = []
     Till.start_link("k", lambda *_: seen.append(storage.load("till/k").data)).call(Do([Print("hello")]))
     wait_until_idle()

@@ -54,5 +54,5 @@ class Till(DurableMachine):
     def lane(self, effect):
         return effect.lane
 
-    def perform(self, effect_id, effect):
+    def deliver(self, effect_id, effect):
         return self.printer(effect_id, effect)

@@ -35,7 +35,7 @@ class Account(DurableMachine):
     def input_id(self, event):
         return event.id
 
-    def perform(self, effect_id, effect):
+    def deliver(self, effect_id, effect):
         print(effect_id, effect)
 
 
