@@ -18,11 +18,15 @@ template, so escaping them is the channel's job. A message that a catalogue lack
 en.po, and leaves an empty msgstr in es.po and pt.po for each new message.
 """
 
+import contextlib
 import os
 import re
+import weakref
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Final
+
+__all__ = ["N_", "Catalogue", "Words"]
 
 LANGUAGES: Final = {"en": "English", "es": "Español", "pt": "Português"}
 """The languages that Parlour speaks, each with its own name for itself."""
@@ -89,6 +93,7 @@ class Catalogue:
     def __init__(self, beside: str | os.PathLike[str]) -> None:
         self.folder = Path(beside).with_name("locale")
         self._loaded: dict[str, Words] = {}
+        _catalogues.add(self)
 
     def words(self, language: str | None) -> Words:
         """The wording for a language, locale or IETF tag."""
@@ -114,3 +119,16 @@ class Catalogue:
             if key and texts and all(texts) and not message.fuzzy:
                 forms[key] = texts
         return Words(language, forms, c2py(catalogue.plural_expr))
+
+
+_catalogues: weakref.WeakSet[Catalogue] = weakref.WeakSet()
+
+
+def read_catalogues() -> None:
+    """Read every catalogue so far, in every language. A server may later have no descriptor to spare."""
+    by_folder: dict[Path, Catalogue] = {}
+    for catalogue in list(_catalogues):
+        first = by_folder.setdefault(catalogue.folder, catalogue)
+        for language in LANGUAGES:
+            with contextlib.suppress(Exception):  # A skipped plug-in's, say. Whoever uses it meets the error.
+                catalogue._loaded[language] = first.words(language)

@@ -1,7 +1,9 @@
+import shutil
+
 import pytest
 
 from parlour.games import catalogues
-from parlour.games.wording import Catalogue, choose_language, system_language
+from parlour.games.wording import Catalogue, choose_language, read_catalogues, system_language
 from parlour.tests.support import ROOT
 
 TOPS = [ROOT / name for name in ("games", "wire", "docs")]
@@ -66,6 +68,13 @@ def test_the_command_names_a_folder_that_is_not_there(tmp_path, monkeypatch):
     monkeypatch.setattr("sys.argv", ["catalogues", str(tmp_path / "nowhere")])
     with pytest.raises(SystemExit, match=r"nowhere: .*No such file"):
         catalogues.main()
+
+
+def test_catalogues_that_were_read_ahead_need_no_file(folder):
+    twins = [Catalogue(folder / "game.py") for _ in range(2)]
+    read_catalogues()
+    shutil.rmtree(folder / "locale")
+    assert [twin.words("pt")("Hi, {name}!", name="Ana") for twin in twins] == ["Olá, Ana!"] * 2
 
 
 def test_updating_keeps_translations(folder):

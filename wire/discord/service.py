@@ -11,6 +11,7 @@ import yarl
 from ...games.lowdie.conversation import conversations
 from ...games.lowdie.plugins import installed_games
 from ...games.ouija.channel import channels
+from ...games.wording import read_catalogues
 from ...supervision import Backoff, Child
 from ..environment import data_folder, required_token
 from ..errors import SetupError
@@ -60,6 +61,7 @@ def serve(
         conversations(games),
         Child(CONNECTION, Connection, args=(settings,), name=CONNECTION, backoff=Backoff(1, 120)),
     ]
+    read_catalogues()
     run("discord", children, data_dir=data_dir, secrets=[token], **server)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...games.lowdie.conversation import Conversation, conversations
+from ...games.wording import read_catalogues
 from ...supervision import Backoff, Child
 from ..http import HttpServer, Limits
 from ..listening import address_of, listen
@@ -58,6 +59,7 @@ def serve(
             banner.append(f"Serving the webhook on http://{address_of(listener)}")
         else:
             banner.append("Polling for updates.")
+        read_catalogues()
         run(
             "telegram",
             children,
