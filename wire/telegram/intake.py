@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from ...actors import NOCONNECTION, NOPROC, Exited, StoreUnavailable, is_clean
+from ...actors import KILLED, NOCONNECTION, NOPROC, Exited, StoreUnavailable, is_clean
 from ...games.lowdie.conversation import DIRECTORY, Conversation
 from ...games.lowdie.messages import Answer, Heard, Relocate
 from ...supervision import route
@@ -116,7 +116,7 @@ async def _persist(key: str, attempt: Callable[[], Awaitable[Any]]) -> Any:
 
 def _will_pass(error: Exception) -> bool:
     if isinstance(error, Exited):
-        return is_clean(error.reason) or error.reason in (NOCONNECTION, NOPROC)
+        return is_clean(error.reason) or error.reason in (KILLED, NOCONNECTION, NOPROC)
     return isinstance(error, StoreUnavailable)
 
 

@@ -1,6 +1,6 @@
 """The one place through which a bot's messages leave, however many instances serve it."""
 
-from ...actors import Refused, Server, whereis
+from ...actors import Exited, Refused, Server, whereis
 from ...supervision import Child, Directory, route
 from .posts import Post
 
@@ -31,5 +31,8 @@ def outlets() -> Child:
 
 async def send_out(channel: str, post: Post) -> int | None:
     """Send a post. Gives the chat's new id if it was not sent because the chat has one."""
-    moved_to: int | None = await route(DIRECTORY, channel, post)
+    try:
+        moved_to: int | None = await route(DIRECTORY, channel, post)
+    except Exited as error:
+        raise Refused(f"the outlet is restarting: {error}") from None  # Its supervisor has logged why.
     return moved_to
