@@ -1,0 +1,98 @@
+"""People who play round after round, on an asyncio loop in a thread of their own."""
+
+import asyncio
+import itertools
+import random
+import threading
+import time
+import traceback
+
+from .system import wait_until
+
+
+class Stalled(Exception):
+    """What a player was owed never came."""
+
+
+class Crowd:
+    """A subclass opens `service` in `open`, plays a `round` at one place, and ends with an `audit`."""
+
+    victims: dict
+    """The classes of the actors to kill, each with its weight."""
+    pooled_port = None
+    """The stand-in's port, to which the bot's HTTP client keeps a pool of connections."""
+
+    def __init__(self, plan, ledger):
+        self.plan, self.ledger = plan, ledger
+        self.last_sigkill = 0
+        self._playing = None
+        self._resting = False
+        self._numbers = [itertools.count() for _ in range(plan.places)]
+        self._dice = [random.Random(f"{plan.seed}/{place}") for place in range(plan.places)]
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        async def cancel():
+            tasks = asyncio.all_tasks() - {asyncio.current_task()}
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+        asyncio.run_coroutine_threadsafe(cancel(), self._loop).result(30)
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def open(self, stack, folder):
+        raise NotImplementedError
+
+    async def round(self, place, number, dice):
+        raise NotImplementedError
+
+    def audit(self, results):
+        raise NotImplementedError
+
+    def play(self):
+        """Start. Everyone plays at least one round."""
+        self._resting = False
+        self._playing = asyncio.run_coroutine_threadsafe(self._everyone(), self._loop)
+
+    def rest(self):
+        """Wait until all have finished the round that they are in."""
+        self._resting = True
+        self._playing.result(4 * self.plan.patience)
+
+    def wait_for_moves(self, count):
+        """Wait until so many more moves have been acknowledged."""
+        goal = self.ledger.figures["moves"] + count
+        wait_until(lambda: self.ledger.figures["moves"] >= goal or self.ledger.faults, 2 * self.plan.patience)
+
+    async def think(self, dice):
+        await asyncio.sleep(dice.uniform(0, 2 * self.plan.think))
+
+    async def until(self, condition, what):
+        began = time.monotonic()
+        while not (value := condition()):
+            if time.monotonic() > max(began, self.last_sigkill) + self.plan.patience:
+                raise Stalled(what())
+            await asyncio.sleep(0.05)
+        return value
+
+    async def _everyone(self):
+        await asyncio.gather(*map(self._one, range(self.plan.places)))
+
+    async def _one(self, place):
+        try:
+            for number in self._numbers[place]:
+                await self.round(place, number, self._dice[place])
+                if self._resting:
+                    return
+        except Stalled as stall:
+            self.ledger.fault("stalled", stall)
+        except Exception:
+            self.ledger.fault("broken", traceback.format_exc())

@@ -1,0 +1,1 @@
+"""What runs inside the processes under test. The product knows nothing of it."""
