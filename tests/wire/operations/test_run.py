@@ -137,9 +137,9 @@ def test_health_names_a_child_that_is_down(start):
 
 def test_health_and_metrics_answer_while_the_root_waits_for_a_child_to_start(start):
     service = start(mood="relapse", metrics_port=0)
-    lines = [service.stdout.readline().strip() for _ in range(3)]  # in any order
-    assert "starting again" in lines
-    port = int(re.search(r":(\d+)/metrics", " ".join(lines))[1])
+    printed = "".join(service.stdout.readline() for _ in range(3))  # by two threads, in any order
+    assert "starting again" in printed
+    port = int(re.search(r":(\d+)/metrics", printed)[1])
     assert fetch(port, "/healthz").body == b"not running: host\n"
     assert b'parlour_restarts_total{path="host"} 1.0' in fetch(port, "/metrics").body
 
