@@ -2,12 +2,13 @@
 
 import os
 import signal
+from functools import partial
 
 import pytest
 
 from parlour.tests.support import wait_until
 
-from .clients import move, pass_turn, start_match, start_refereed, take_board
+from .clients import Client, move, pass_turn, start_match, start_refereed, take_board
 from .processes import paused
 
 
@@ -20,13 +21,30 @@ def owners(*nodes):
     return [node.owned("rooms") for node in nodes]
 
 
-def test_players_on_two_nodes_play_and_those_left_carry_on_when_one_is_killed(redis_url, launch):
+def keep_matches_with(players, rival, redis_server):
+    """Both players' nodes race for a new match. Hold the rival still until these players' has the lease."""
+
+    def send(player, tag, /, **attributes):
+        if tag != "selection":
+            return Client.send(player, tag, **attributes)
+        with redis_server.client() as redis, paused(rival.pid):
+            before = set(redis.hkeys("parlour:owners"))
+            Client.send(player, tag, **attributes)
+            return wait_until(lambda: set(redis.hkeys("parlour:owners")) - before)
+
+    for player in players:
+        player.send = partial(send, player)
+
+
+def test_players_on_two_nodes_play_and_those_left_carry_on_when_one_is_killed(redis_server, launch):
+    redis_url = redis_server.url
     doomed, survivor = launch("--redis", redis_url, "--workers", 2), launch("--redis", redis_url)
     [ann], [bob] = doomed.ready().players("Ann"), survivor.ready().players("Bob")
     [cat], [dan] = doomed.browsers("Cat"), survivor.browsers("Dan")
     [eve] = survivor.players("Eve")
     assert eve.roster == ["Eve", "Ann", "Bob", "Cat", "Dan"]
     assert owners(doomed, survivor) == [["lobby"], []]
+    keep_matches_with([ann, cat], survivor, redis_server)
     start_match(ann, bob)
     move(ann, bob)
     first, second = start_refereed(cat, dan)
@@ -60,13 +78,15 @@ def test_a_worker_that_dies_while_redis_is_away_returns_with_it(redis_server, la
     server.stop()
 
 
-def test_a_node_paused_past_its_lease_gives_way_when_it_wakes(nodes):
+def test_a_node_paused_past_its_lease_gives_way_when_it_wakes(nodes, redis_server):
     sleeper, other = nodes
     ann, cat = sleeper.players("Ann", "Cat")
     bob, dan = other.players("Bob", "Dan")
+    keep_matches_with([ann], other, redis_server)
     start_match(ann, bob)
     move(ann, bob)
     [eve], [fay] = sleeper.browsers("Eve"), other.browsers("Fay")
+    keep_matches_with([eve], other, redis_server)
     if start_refereed(eve, fay)[0] is fay:
         pass_turn(fay, eve)
     with paused(sleeper.pid):
