@@ -6,7 +6,7 @@ from typing import Any
 
 import pykka
 
-from ...actors import Actor, Exited, Message, Ref, join, members, now
+from ...actors import Actor, Exited, Future, Message, Ref, join, members, now
 from ...supervision import Child, Directory, DynamicSupervisor, start_child
 from . import records
 from .client import Client
@@ -62,9 +62,17 @@ def start_session(floor: Floor, client: Client) -> Ref[Any] | None:
 def drain(server: str, seconds: float) -> None:
     """Tell the server's players that it will stop, and wait up to this long for their matches to finish."""
     deadline = now() + seconds
-    for answer in [usher.request(Drain(seconds)) for usher in members(_group(server))]:
+    answers: dict[Ref[Any], Future[None]] = {}
+    while True:
+        # Again and again, because a worker that is restarted meanwhile must hear of it too.
+        for usher in members(_group(server)):
+            if usher not in answers:
+                answers[usher] = usher.request(Drain(max(0, deadline - now())))
+        busy = [answer for answer in answers.values() if not answer.done()]
+        if not busy or now() >= deadline:
+            return
         with suppress(Exited, pykka.Timeout):
-            answer.get(timeout=max(0, deadline - now()))
+            busy[0].get(timeout=min(0.1, deadline - now()))
 
 
 def _group(server: str) -> str:
