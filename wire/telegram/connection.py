@@ -46,6 +46,7 @@ class Connection(Bridge):
         self._me = me
         self._webhook_url = webhook_url
         self._pacer = Pacer(send_rate)
+        self._posting: dict[Post, asyncio.Task[int | None]] = {}
 
     async def main(self) -> None:
         async with self._account.client() as bot:
@@ -67,7 +68,7 @@ class Connection(Bridge):
 
     async def answer(self, message: Arrived | Deliver | Post) -> int | None:
         if isinstance(message, Post):
-            return await self._post(message)
+            return await self._post_once(message)
         if isinstance(message, Arrived):
             try:
                 async with asyncio.timeout(WEBHOOK_SECONDS):
@@ -83,6 +84,13 @@ class Connection(Bridge):
         if moved_to := await send_out(self._me.channel, post):
             # Each conversation shows its screen again once it has moved.
             await self._intake.move_group(post.chat, moved_to)
+
+    def _post_once(self, post: Post) -> asyncio.Task[int | None]:
+        """A restarted conversation or outlet asks again for what is still in the queue. Share its answer."""
+        if post not in self._posting:
+            self._posting[post] = asyncio.create_task(self._post(post))
+            self._posting[post].add_done_callback(lambda _: self._posting.pop(post))
+        return self._posting[post]
 
     async def _post(self, post: Post) -> int | None:
         try:
