@@ -1,6 +1,5 @@
-"""Bad input from another node. PARLOUR_FUZZ_CASES raises the count for a long run."""
+"""Bad input from another node."""
 
-import os
 import random
 
 import msgspec
@@ -10,9 +9,8 @@ from parlour.actors import Exited, Message, Refused, join, register, statistics
 from parlour.actors.remote import BadFrame, Peer, decode, encode
 from parlour.actors.scheduler import scheduler
 from parlour.actors.testing import Probe, wait_until_idle
+from parlour.tests.fuzzing import CASES, fuzz
 from parlour.tests.supervision.cluster.cast import Note
-
-CASES = int(os.environ.get("PARLOUR_FUZZ_CASES", 5000))
 
 
 def mutated(data, rng):
@@ -23,6 +21,7 @@ def mutated(data, rng):
     return bytes(data)
 
 
+@fuzz
 def test_a_damaged_value_is_read_or_refused_and_nothing_else(probe):
     values = [
         Note("hi", probe.ref, (1,)),
@@ -39,6 +38,7 @@ def test_a_damaged_value_is_read_or_refused_and_nothing_else(probe):
     assert CASES / 2 < refused < CASES
 
 
+@fuzz
 def test_damaged_batches_raise_bad_frame_alone_and_leave_nothing_after_the_close(caplog):
     caplog.set_level("CRITICAL")
     bystander, target = Probe(), Probe(trap_exits=True)

@@ -1,9 +1,5 @@
-"""Seeded random frames, held against a plain reading with none of the codec's shortcuts.
+"""Seeded random frames, held against a plain reading with none of the codec's shortcuts."""
 
-PARLOUR_FUZZ_CASES raises the count for a long run.
-"""
-
-import os
 import random
 import re
 from collections import Counter
@@ -12,10 +8,10 @@ from xml.dom.expatbuilder import parseString
 from xml.parsers.expat import ExpatError
 
 from parlour.games.cutiebomb.client import Fault
+from parlour.tests.fuzzing import CASES, fuzz
 from parlour.wire.cutiebomb.codec import Splitter, decode
 from parlour.wire.cutiebomb.limits import Limits
 
-CASES = int(os.environ.get("PARLOUR_FUZZ_CASES", 5000))
 LIMITS = Limits(max_depth=3, max_elements=6)
 STAMPS = {"userid": "5", "username": "Zoë \\1 \"<&']]>"}
 BOM = b"\xef\xbb\xbf"
@@ -131,6 +127,7 @@ def meaning(node, stamps):
     return node.tagName, attributes, content
 
 
+@fuzz
 def test_exactly_the_well_formed_frames_get_through_and_mean_the_same_but_for_the_sender():
     dice, outcomes = random.Random(1), Counter()
     for _ in range(CASES):
@@ -148,6 +145,7 @@ def test_exactly_the_well_formed_frames_get_through_and_mean_the_same_but_for_th
     assert min(outcomes[kind] for kind in ("passed", "malformed", "too_large")) > CASES / 50
 
 
+@fuzz
 def test_a_stream_gives_the_same_frames_wherever_it_is_cut():
     dice, limit = random.Random(2), 12
     for _ in range(CASES):

@@ -6,6 +6,7 @@ import pytest
 
 from parlour.actors import Future, whereis
 from parlour.supervision import Child, Supervisor
+from parlour.tests.fuzzing import CASES, fuzz
 from parlour.tests.support import wait_until
 from parlour.tests.wire.http.support import dial, exchange, fetch, mutate, read_all
 from parlour.wire.errors import SetupError
@@ -173,6 +174,7 @@ def test_a_killed_server_closes_its_connections_and_comes_back_on_its_port(serve
     assert fetch(port, "/healthz").status == 200
 
 
+@fuzz
 def test_mangled_requests_cause_no_error_and_leave_nothing_open(serve, caplog, capfd):
     port, chance = serve(), random.Random(1)
     samples = [
@@ -180,7 +182,7 @@ def test_mangled_requests_cause_no_error_and_leave_nothing_open(serve, caplog, c
         b"POST /echo HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 5\r\n\r\nhello",
         CHUNKED + b"5;x=y\r\nhello\r\n0\r\nA: b\r\n\r\n",
     ]
-    statuses = {exchange(port, mutate(chance.choice(samples), chance))[9:12] for _ in range(1000)}
+    statuses = {exchange(port, mutate(chance.choice(samples), chance))[9:12] for _ in range(CASES // 5)}
     assert {b"200", b"400", b"404"} <= statuses
     assert b"500" not in statuses
     wait_until(lambda: connections() == 0)

@@ -1,8 +1,10 @@
 import os
 import subprocess
+from random import Random
 
 import pytest
 
+from parlour.tests.fuzzing import CASES, fuzz, garble
 from parlour.tests.support import command
 
 
@@ -15,7 +17,7 @@ def play(tmp_path):
             capture_output=True,
             cwd=tmp_path,
             env={**os.environ, "LC_ALL": "C.UTF-8", "LANGUAGE": ""},
-            timeout=60,
+            timeout=max(60, CASES / 100),
         )
         assert done.returncode == status, done.stderr
         assert bool(done.stderr) == bool(status), done.stderr
@@ -53,3 +55,26 @@ def test_a_bad_file_or_language_is_one_line(play, tmp_path):
     (tmp_path / "mine.yml").write_text("- Who?\n- Who is #1?\n")
     assert play("", "--questions", "mine.yml", status=1).startswith("Error: mine.yml, line 2: ")
     assert play("", "--lang", "xx", status=1).endswith("Give --lang one of: en, es, pt.\n")
+
+
+@fuzz
+def test_garbled_lines_print_no_control_character_and_leave_a_game_that_opens(play):
+    dice = Random(1)
+    texts = [
+        "a",
+        "Ñ",
+        "?",
+        "Space",
+        "Goodbye",
+        "+1",
+        "+1",
+        "-1",
+        "undo",
+        "ouija!start Who?",
+        "ouija!language",
+    ]
+    lines = [f"{dice.choice(['ann', 'bob', 'cat'])}: {dice.choice(texts)}" for _ in range(CASES // 10)]
+    output = play("".join(garble(line, dice) + "\n" for line in lines), "--votes", "1")
+    assert "Ouija says" in output and "One character at a time" in output
+    assert not set(output) & set("\0\r\x1b\x85\u202e")
+    assert "Ouija says" in play("history\n")

@@ -3,6 +3,7 @@ import random
 import pytest
 from websockets.frames import Opcode
 
+from parlour.tests.fuzzing import CASES, fuzz
 from parlour.tests.wire.http.support import mutate
 from parlour.tests.wire.web.clients import sent
 from parlour.wire.web.framing import WebSocketFraming
@@ -61,9 +62,10 @@ def test_an_unmasked_frame_is_a_protocol_error():
     assert close_code(framing) == 1002
 
 
+@fuzz
 def test_mangled_frames_end_the_connection_in_good_order_or_not_at_all(caplog):
     chance, codes = random.Random(1), set()
-    for _ in range(3000):
+    for _ in range(CASES):
         framing, data = WebSocketFraming(b"", 1000), mutate(TALK + sent(Opcode.CLOSE, b"\x03\xe8bye"), chance)
         cut = chance.randrange(len(data))
         payload = framing.receive(data[:cut])[0] + framing.receive(data[cut:])[0]
