@@ -26,7 +26,8 @@ _ALSO: Final[dict[str, CommandName]] = {"exit": "quit", "?": "help"}
 
 def fold(text: str) -> str:
     """Text without its letter case, accents and spacing, for comparing what people type."""
-    letters = unicodedata.normalize("NFKD", text.casefold()).replace("-", " ")
+    # One character at a time: given a run of accents, normalize sorts it in quadratic time.
+    letters = "".join(unicodedata.normalize("NFKD", c) for c in text.casefold()).replace("-", " ")
     return " ".join("".join(c for c in letters if not unicodedata.combining(c)).split())
 
 

@@ -7,11 +7,15 @@ from typing import Final
 GOODBYE: Final = "goodbye"
 # Enough for any living orthography; more is a way to scribble over the channel.
 MOST_ACCENTS: Final = 3
+_LONGEST: Final = 16
 
 
 def read_entry(text: str) -> str | None:
     """The character that this text adds to an answer, or GOODBYE, or None if it is neither."""
-    text = unicodedata.normalize("NFC", text.strip())
+    text = text.strip()
+    if len(text) > _LONGEST:  # Before normalizing, which sorts a run of accents in quadratic time.
+        return None
+    text = unicodedata.normalize("NFC", text)
     if text.lower() == GOODBYE:
         return GOODBYE
     if text.lower() == "space":

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 _QUOTE = "Put the question in single quotes, and double any that it holds."
 _SHAPE = "Write one question a line, each after a dash and a space, alone or under `questions:`."
+_DROPPED = re.compile(r"[^\S\n]+#\S")
 
 
 class BadQuestions(ValueError):
@@ -15,6 +17,28 @@ class BadQuestions(ValueError):
 
     def __init__(self, line: int, problem: str) -> None:
         super().__init__(f"line {line + 1}: {problem}")
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses what PyYAML would crash on, or let a small file multiply."""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        try:
+            if self.check_event(yaml.AliasEvent):
+                line = self.peek_event().start_mark.line  # type: ignore[no-untyped-call]
+                raise BadQuestions(line, f"to YAML, this * repeats an earlier item. {_QUOTE}")
+            return super().compose_node(parent, index)
+        except RecursionError:
+            raise BadQuestions(self.line, f"the lists are nested too deeply. {_SHAPE}") from None
+
+    def scan_flow_scalar(self, style: Any) -> Any:
+        try:
+            token = super().scan_flow_scalar(style)
+            # JSON writes an emoji as two escapes, which PyYAML leaves as two halves.
+            token.value = token.value.encode("utf-16", "surrogatepass").decode("utf-16")
+        except (ValueError, OverflowError):
+            raise BadQuestions(self.line, f"a \\u or \\U here names no character. {_QUOTE}") from None
+        return token
 
 
 def our_questions() -> tuple[str, ...]:
@@ -28,7 +52,7 @@ def parse_questions(text: str) -> tuple[str, ...]:
     It reads YAML's nodes and never its values, which would turn `No` into False and `1.50` into 1.5.
     """
     try:
-        documents = list(yaml.compose_all(text, yaml.SafeLoader))
+        documents = list(yaml.compose_all(text, _Loader))
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         if error.context_mark and "while scanning" in (error.context or ""):
@@ -38,8 +62,6 @@ def parse_questions(text: str) -> tuple[str, ...]:
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position)
         raise BadQuestions(line, "this holds a control character. Remove it.") from None
-    except RecursionError:
-        raise BadQuestions(0, f"the lists are nested too deeply. {_SHAPE}") from None
     found = [_question(item, text) for document in documents for item in _items(document)]
     questions = tuple(filter(None, (" ".join(question.split()) for question in found)))
     if not questions:
@@ -64,15 +86,13 @@ def _question(node: yaml.Node, text: str) -> str:
     last = node.value[0][1] if isinstance(node, yaml.MappingNode) and len(node.value) == 1 else node
     if not isinstance(last, yaml.ScalarNode):
         raise BadQuestions(line, f"this item is a list or a table, not one question. {_QUOTE}")
-    source = text[
-        node.start_mark.index : (node if text[node.start_mark.index :][:1] == "{" else last).end_mark.index
-    ]
+    start = node.start_mark.index
+    source = text[start : (node if text.startswith("{", start) else last).end_mark.index]
     if last.style is None:
         if dash := re.search(r"\n[ \t]*-", source):
             line += source.count("\n", 0, dash.end())
             raise BadQuestions(line, "this dash is indented further than the one above. Line them up.")
-        rest = text[last.end_mark.index :].partition("\n")[0]
-        if source and re.match(r"\s+#\S", rest) and not source.endswith(("?", ".", "!")):
+        if source and _DROPPED.match(text, last.end_mark.index) and not source.endswith(("?", ".", "!")):
             raise BadQuestions(line, f"YAML would drop the # and all that follows it. {_QUOTE}")
     if last is not node or (source.startswith("!") and not source.startswith("!!")):
         return source

@@ -61,3 +61,8 @@ def test_accents_are_composed_and_the_two_words_take_any_case(text, entry):
 )
 def test_anything_else_is_no_entry(text):
     assert read_entry(text) is None
+
+
+def test_a_flood_of_accents_is_no_entry():
+    """Normalizing this whole would take many minutes."""
+    assert read_entry("a" + "\u0301" * 10**6 + "\u0316" * 10**6) is None

@@ -47,6 +47,10 @@ def test_an_item_is_the_text_that_was_written(question):
     assert parse_questions(f"- {question}\n- Next?\n") == (question, "Next?")
 
 
+def test_an_emoji_that_json_wrote_as_two_escapes_is_one_character():
+    assert parse_questions('["Who is \\ud83d\\udc7b?"]') == ("Who is 👻?",)
+
+
 def test_a_question_may_span_lines():
     assert parse_questions("- Who\n  goes?\n- >\n  What\n  now?\n") == ("Who goes?", "What now?")
 
@@ -63,9 +67,13 @@ def test_a_question_may_span_lines():
         ("- Who?\n- Who is #1?\n", "line 2: YAML would drop the #"),
         ("- Who?\n  - Why?\n", "line 2: this dash is indented"),
         ("- Who?\n- text: Why?\n  by: Ann\n", "line 2: this item is a list or a table"),
-        ("- &a [*a]\n", "line 1: this item is a list or a table"),
+        ("- [Who, Why]\n", "line 1: this item is a list or a table"),
+        ("- &a [*a]\n", r"line 1: to YAML, this \* repeats"),
+        ("- &a Who?\n- Spirits: *a\n", r"line 2: to YAML, this \* repeats"),
+        ('- Who?\n- "\\ud83d"\n', "line 2: .* names no character"),
+        ('- Who?\n- "\\UFFFFFFFF"\n', "line 2: .* names no character"),
         ("- Who?\n- Why\x07?\n", "line 2: this holds a control character"),
-        pytest.param("- " * 2000 + "Who?", "nested too deeply", id="nested"),
+        pytest.param("- Why?\n" + "- " * 2000 + "Who?", "line 2: .* nested too deeply", id="nested"),
     ],
     ids=lambda value: value[:30],
 )
