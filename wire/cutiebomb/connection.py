@@ -76,7 +76,7 @@ class Connection:
     def receive(self, data: bytes) -> None:
         """Take bytes that came from the socket."""
         stream, answer, ended = self._framing.receive(data)
-        self._intake.feed(stream, len(data), now())
+        self._intake.feed(stream, len(data) + self._framing.surcharge(), now())
         if answer:
             self._queue(answer)
         if ended:

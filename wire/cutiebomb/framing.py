@@ -18,6 +18,10 @@ class Framing:
         """
         return data, b"", False
 
+    def surcharge(self) -> int:
+        """What the last `receive` cost beyond its bytes, as bytes to count against the client's rate."""
+        return 0
+
     def wrap(self, payload: bytes) -> bytes:
         """The bytes that carry one frame, whose NUL is part of `payload`."""
         return payload

@@ -8,6 +8,7 @@ from websockets.frames import Opcode
 
 from parlour.actors.testing import kill_all
 from parlour.supervision import which_children
+from parlour.tests.fuzzing import CASES, fuzz
 from parlour.tests.support import wait_until
 from parlour.tests.wire.cutiebomb.clients import Server, move, start_match
 from parlour.tests.wire.http.support import dial, exchange, mutate, read_all
@@ -112,13 +113,19 @@ def test_a_flood_of_pings_is_closed(serve):
     assert b'errorcode="too_fast"' in exchange(server.http_port, HANDSHAKE + sent(Opcode.PING) * 2000)
 
 
+def test_empty_fragments_count_for_more_than_their_bytes(serve):
+    fragments = sent(Opcode.TEXT, fin=False) + sent(Opcode.CONT, fin=False) * 40_000
+    assert b'errorcode="too_fast"' in exchange(serve().http_port, HANDSHAKE + fragments)
+
+
+@fuzz
 def test_mangled_handshakes_and_frames_cost_nobody_else_anything(serve, caplog):
     server, chance = serve(max_rate=0), random.Random(1)
     bystander = server.browse().log_in("Bystander")
     talk = LOG_IN + sent(Opcode.PING, b"hi") + sent(Opcode.TEXT, b"<chat chatMessage='", fin=False)
     talk += sent(Opcode.CONT, b"hello' />\0") + sent(Opcode.CLOSE, b"\x03\xe8")
     statuses = set()
-    for _ in range(200):
+    for _ in range(CASES // 25):
         for data in (mutate(HANDSHAKE, chance) + talk, HANDSHAKE + mutate(talk, chance)):
             statuses.add(exchange(server.http_port, data)[9:12])
     assert {b"101", b"400", b"426"} <= statuses
