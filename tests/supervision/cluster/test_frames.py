@@ -41,7 +41,8 @@ def test_a_damaged_value_is_read_or_refused_and_nothing_else(probe):
 @fuzz
 def test_damaged_batches_raise_bad_frame_alone_and_leave_nothing_after_the_close(caplog):
     caplog.set_level("CRITICAL")
-    bystander, target = Probe(), Probe(trap_exits=True)
+    # Both trap exits: damage may turn an exit for the one into a sound exit for the other.
+    bystander, target = Probe(trap_exits=True), Probe(trap_exits=True)
     register("bystander", bystander.ref)
     join("choir", bystander.ref)
     to, value = target.ref.address.id, msgspec.Raw(encode(Note("hi")))
