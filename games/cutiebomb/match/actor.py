@@ -23,7 +23,7 @@ from ..authority import Authority
 from ..client import element
 from ..floor import Floor
 from ..parties import Ending
-from ..requests import Attach, Attached, Leave, Move
+from ..requests import Attach, Attached, Leave, Move, Say
 from . import refereed, relay
 from .seats import Open, RecordResult, Restarted, Seat, Seated, StartClock, TurnOver, Unopened
 
@@ -148,6 +148,12 @@ class Refereed(Match):
     def __init__(self, key: str, floor: Floor) -> None:
         super().__init__(key, floor)
         self._pondered = 0  # The last turn for which the computer began to think.
+
+    def ready(self) -> bool:
+        """Chat waits for a player who is on the way, and would never hear it. A move is in the `board`."""
+        if not (isinstance(self.state, Seated) and isinstance(self._held[0].wish, Say)):
+            return True
+        return all(seat.attached or seat.gone or seat.dropped for seat in self.state.seats)
 
     def recall(self) -> Any:
         snapshot = self._floor.snapshots.get(self._key)

@@ -7,9 +7,11 @@ from parlour.actors.testing import wait_until_idle
 from parlour.games.cutiebomb.lobby.actor import Lobby
 from parlour.games.cutiebomb.match.actor import Relayed
 from parlour.games.cutiebomb.requests import Attach, Recording, Request, Say
+from parlour.games.cutiebomb.session.actor import Session
+from parlour.games.cutiebomb.session.tether import Sought
 from parlour.tests.support import wait_until
 
-from .clients import challenge, move, pair_up, results, running, start_match
+from .clients import challenge, move, pair_up, results, running, start_match, start_refereed
 
 pytestmark = pytest.mark.usefixtures("crashes")
 
@@ -132,6 +134,27 @@ def test_a_move_outlasts_a_match_that_dies_again_while_its_sessions_return(serve
     sabotage(monkeypatch, Relayed, Attach, "kill", times=2)
     move(ann, bob)
     move(bob, ann)
+
+
+def test_chat_in_a_restarted_refereed_match_waits_for_a_player_who_is_slow_to_return(server, monkeypatch):
+    ann, bob = server.browsers("Ann", "Bob")
+    start_refereed(ann, bob)
+    seek, late = Session._seek, []
+
+    def dawdle(self, tether):
+        if self._me.player.name == "Bob" and not late:
+            late.append(lambda: self.actor_ref.send(Sought(tether, None)))
+        else:
+            seek(self, tether)
+
+    monkeypatch.setattr(Session, "_seek", dawdle)
+    kill("refereed")
+    ann.send("chat", chatMessage="hi")
+    [match] = running("refereed").values()
+    wait_until(lambda: match._actor._held)
+    late[0]()
+    for player in (ann, bob):
+        player.until("chat", chatMessage="hi")
 
 
 def test_a_move_that_only_one_player_saw_reaches_the_other(server, monkeypatch):
