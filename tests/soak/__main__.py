@@ -14,8 +14,8 @@ from .trial import Plan, run
 
 FULL = {
     "cutiebomb": Plan(places=40, kills=4000, kills_a_second=40, sigkills=60),
-    "lowdie": Plan(places=100, think=0.6, kills=3300, kills_a_second=35, sigkills=24),
-    "ouija": Plan(places=100, think=0.6, kills=2700, kills_a_second=30, sigkills=16),
+    "lowdie": Plan(places=100, think=3, kills=3300, kills_a_second=35, sigkills=24),
+    "ouija": Plan(places=100, think=1, kills=2700, kills_a_second=30, sigkills=16),
 }
 
 

@@ -7,7 +7,7 @@ from . import system
 EXACT = ("actors", "timers", "ties", "descriptors")
 ALLOWED = {
     "actor objects": lambda before: before + 5,
-    "greenlets": lambda before: before + 20,
+    "greenlets": lambda before: before + 16 + 30,  # Spare runners, and three for each pooled thread.
     "event loops": lambda before: before + 1,
     "blocks": lambda before: before * 1.1,
     "resident KiB": lambda before: before * 1.25,

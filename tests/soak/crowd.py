@@ -24,7 +24,7 @@ class Crowd:
 
     def __init__(self, plan, ledger):
         self.plan, self.ledger = plan, ledger
-        self.last_sigkill = 0
+        self.last_struck = 0
         self._playing = None
         self._resting = False
         self._numbers = [itertools.count() for _ in range(plan.places)]
@@ -76,9 +76,10 @@ class Crowd:
         await asyncio.sleep(dice.uniform(0, 2 * self.plan.think))
 
     async def until(self, condition, what):
+        """Kills may hold an answer up for as long as they last. What is lost stays lost after them."""
         began = time.monotonic()
         while not (value := condition()):
-            if time.monotonic() > max(began, self.last_sigkill) + self.plan.patience:
+            if time.monotonic() > max(began, self.last_struck) + self.plan.patience:
                 raise Stalled(what())
             await asyncio.sleep(0.05)
         return value

@@ -55,7 +55,7 @@ class Player:
         self.lines, self.story, self.chat = [], [], []
         self.inbox = asyncio.Queue()
         self.token = ""
-        self.invited = self.in_match = self.leaving = self.left = self.lost = False
+        self.invited = self.selected = self.in_match = self.leaving = self.left = self.lost = False
 
     @property
     def other(self):
@@ -106,7 +106,8 @@ class Player:
         if element.tag == "addUser":
             return element.get("username") in (self.name, self.other.name)
         if element.tag == "disconnectUser":
-            return self.in_match
+            return self.selected
+        self.selected |= element.tag == "selection"
         return element.tag not in ("match", "matchEnded")
 
     async def _handle(self, line):

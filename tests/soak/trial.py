@@ -96,7 +96,7 @@ class Trial:
         time.sleep(self.dice.uniform(0, 2 * TICK))
         began, victims = time.monotonic(), self.crowd.victims
         due = int(min(began - self._struck, 0.5) * self.plan.kills_a_second + self.dice.random())
-        self._struck = began
+        self._struck = self.crowd.last_struck = began
         kinds = self.dice.choices(list(victims), list(victims.values()), k=due)
         pid = self.dice.choice(self.service.players_pids)
         for kind, port, busy in self.service.ask(pid, "kill", kinds, self.dice.random()):
@@ -133,7 +133,6 @@ class Trial:
             pid, began = self.dice.choice(pids[1:] or pids), time.monotonic()
             self.ledger.blows.append(Blow("process", began, self.service.sigkill(pid)))
             figures["SIGKILLs"] += 1
-            self.crowd.last_sigkill = began
             self.service.replace(pid)
 
     def run_out_of_descriptors(self):

@@ -92,7 +92,8 @@ def kinds():
 def heap():
     """What survives a collection."""
     gc.collect()
-    blocks, found = sys.getallocatedblocks(), collections.Counter(map(type, gc.get_objects()))
+    blocks, objects = sys.getallocatedblocks(), gc.get_objects()
+    found = collections.Counter(map(type, objects))
 
     def instances(base):
         return sum(count for kind, count in found.items() if base in kind.__mro__)
@@ -100,6 +101,6 @@ def heap():
     return {
         "blocks": blocks,
         "actor objects": instances(Actor),
-        "greenlets": instances(greenlet.greenlet),
+        "greenlets": sum(not each.dead for each in objects if greenlet.greenlet in type(each).__mro__),
         "event loops": instances(asyncio.AbstractEventLoop),
     }
