@@ -29,7 +29,7 @@ COUNT = click.IntRange(min=1)
 SECONDS = Number(min=0, min_open=True, max=10**9)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-EXTRAS = {"discord": "discord", "telegram": "telegram", "redis": "redis"}
+EXTRAS = ("discord", "telegram", "redis")  # Each is named as the module that it brings.
 
 
 class Program(click.Group):
@@ -54,7 +54,7 @@ class Program(click.Group):
                 raise
             raise click.ClickException(
                 f"The {error.name} extra is not installed. "
-                f"In Parlour's source folder, run: pip install '.[{EXTRAS[error.name]}]'"
+                f"In Parlour's source folder, run: pip install '.[{error.name}]'"
             ) from None
 
 

@@ -49,7 +49,7 @@ from .future import Future
 from .groups import join, leave, members, publish
 from .inspection import ActorStatistics, Statistics, actor_statistics, statistics
 from .machine import Machine
-from .names import call, cast, register, send, unregister, whereis
+from .names import call, cast, register, request, send, unregister, whereis
 from .ref import Address, Ref
 from .signals import Down, Exit, Monitor, demonitor, link, monitor, unlink
 from .storage import Storage
@@ -128,6 +128,7 @@ __all__ = [
     "offload",
     "publish",
     "register",
+    "request",
     "send",
     "send_after",
     "sleep",

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .errors import NOPROC, Exited, NameTaken, Unhandled
+from .future import Future
 from .ref import CALL_TIMEOUT, Ref
 from .scheduler import scheduler
 
@@ -75,3 +76,14 @@ def cast(target: Ref[Any] | str, message: Any) -> None:
 def call(target: Ref[Any] | str, message: Any, timeout: float | None = CALL_TIMEOUT) -> Any:
     """`Ref.call`, for a ref or a name."""
     return _resolve(target).call(message, timeout)
+
+
+def request(target: Ref[Any] | str, message: Any) -> Future[Any]:
+    """`Ref.request`, for a ref or a name. A name with no holder fails the future with `Unhandled`."""
+    try:
+        ref = _resolve(target)
+    except Unhandled as error:
+        failed: Future[Any] = Future()
+        failed.set_exception(error)
+        return failed
+    return ref.request(message)

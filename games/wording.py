@@ -91,7 +91,7 @@ class Catalogue:
     """The `locale/` folder beside a source file. Each language is read once, when first asked for."""
 
     def __init__(self, beside: str | os.PathLike[str]) -> None:
-        self.folder = Path(beside).with_name("locale")
+        self._folder = Path(beside).with_name("locale")
         self._loaded: dict[str, Words] = {}
         _catalogues.add(self)
 
@@ -103,7 +103,7 @@ class Catalogue:
         return self._loaded[language]
 
     def _read(self, language: str) -> Words:
-        path = self.folder / f"{language}.po"
+        path = self._folder / f"{language}.po"
         if not path.is_file():
             return Words(language)
         from gettext import c2py
@@ -128,7 +128,7 @@ def read_catalogues() -> None:
     """Read every catalogue so far, in every language. A server may later have no descriptor to spare."""
     by_folder: dict[Path, Catalogue] = {}
     for catalogue in list(_catalogues):
-        first = by_folder.setdefault(catalogue.folder, catalogue)
+        first = by_folder.setdefault(catalogue._folder, catalogue)
         for language in LANGUAGES:
             with contextlib.suppress(Exception):  # A skipped plug-in's, say. Whoever uses it meets the error.
                 catalogue._loaded[language] = first.words(language)

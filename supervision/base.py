@@ -41,7 +41,7 @@ class BaseSupervisor(Server):
     """Decides whether a child is restarted. A subclass says how, and where its children are kept."""
 
     trap_exits = True
-    default_shutdown = float("inf")
+    _default_shutdown = float("inf")
 
     def __init__(self, max_restarts: int, period: float) -> None:
         super().__init__()

@@ -37,9 +37,6 @@ class Backoff(msgspec.Struct, frozen=True):
         if not 0 < self.first <= self.longest:
             raise ValueError(f"a back-off needs 0 < first <= longest, not {self.first} and {self.longest}")
 
-    def delay(self, failures: int) -> float:
-        return min(self.longest, self.first * 2.0 ** min(failures, 64))
-
 
 class Child(msgspec.Struct, frozen=True):
     """How to start a child, and what to do when it ends.
@@ -115,7 +112,7 @@ class Slot:
         if now() - self.started_at >= backoff.longest:
             self.failures = 0
         self.failures += 1
-        return backoff.delay(self.failures - 1)
+        return min(backoff.longest, backoff.first * 2.0 ** min(self.failures - 1, 64))
 
     def info(self) -> ChildInfo:
         return ChildInfo(self.child.id, self.actor, self.restarts)
@@ -163,7 +160,7 @@ def stop_together(slots: Iterable[Slot], supervisor: str) -> None:
 
 def _allowance(child: Child) -> float:
     if child.shutdown is None:
-        return float(getattr(child.actor_class, "default_shutdown", WORKER_SHUTDOWN))
+        return float(getattr(child.actor_class, "_default_shutdown", WORKER_SHUTDOWN))
     return 0.0 if child.shutdown == "brutal_kill" else child.shutdown
 
 

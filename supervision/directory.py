@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import msgspec
-import pykka
 
 from ..actors import (
     NOCONNECTION,
@@ -14,11 +13,9 @@ from ..actors import (
     SHUTDOWN,
     Actor,
     Down,
-    Exited,
     Future,
     Ignore,
     Lease,
-    Message,
     Reason,
     Ref,
     StartFailed,
@@ -29,35 +26,15 @@ from ..actors import (
     is_clean,
     join,
     monitor,
-    now,
+    request,
     send_after,
-    sleep,
     storage,
-    whereis,
 )
 from .base import BaseSupervisor
 from .child import Budget, Child, Slot, log, report, stop_together
 from .errors import GaveUp
-from .placement import SWEEPERS, Current, Sweep
-
-PLACEMENT_SECONDS = 15.0  # longer than a dead node's leases last
-RETRY_SECONDS = 0.2
-ROUTE_ATTEMPTS = 10
-
-
-class Locate(Message, frozen=True, tag="parlour.locate"):
-    key: str
-    only_here: bool = False  # from another node, which believes us the owner: do not ask further
-
-
-class Route(msgspec.Struct, eq=False):
-    """A message for a key's actor; with `_LOCATE`, a wish for the actor's ref."""
-
-    key: str
-    message: Any
-    answer: Future[Any] | None = None
-    attempts: int = 0
-    is_with: Ref[Any] | None = None  # the actor whose answer is awaited
+from .placement import SWEEPERS, Current, Locate, Sweep, find_owner
+from .routes import LOCATE, Route, Routes
 
 
 class _Placed(msgspec.Struct, frozen=True):
@@ -73,9 +50,6 @@ class _Lost(msgspec.Struct, frozen=True):
     key: str
 
 
-_LOCATE = object()
-
-
 class Entry(Slot):
     """A key that is running here or elsewhere, is being placed, or has been given up."""
 
@@ -86,7 +60,7 @@ class Entry(Slot):
         self.budget: Budget | None = None
         self.lease: Lease | None = None
         self.gave_up = False
-        self.routes: dict[Route, None] = {}  # unanswered, oldest first
+        self.routes = Routes()
 
 
 class Directory(BaseSupervisor):
@@ -128,7 +102,7 @@ class Directory(BaseSupervisor):
                 entry = self._entries.get(key)
                 if only_here and entry is not None and entry.actor is not None and not entry.actor.is_local:
                     return None
-                self._accept(Route(key, _LOCATE, self.defer()))
+                self._accept(Route(key, LOCATE, self.defer()))
             case _Placed(key, outcome):
                 self._placed(self._entries[key], outcome)
             case Down():
@@ -159,47 +133,14 @@ class Directory(BaseSupervisor):
             entry = self._entries[route.key] = Entry(
                 msgspec.structs.replace(self._template, id=route.key, args=args)
             )
-            entry.routes[route] = None
+            entry.routes.add(route)
             self._place(entry)
             return
-        entry.routes[route] = None
+        entry.routes.add(route)
         if entry.gave_up:
-            self._fail(entry, GaveUp(f"{route.key} keeps crashing, and has been given up"))
+            entry.routes.fail(GaveUp(f"{route.key} keeps crashing, and has been given up"))
         elif entry.actor is not None:
-            self._forward(entry, route, entry.actor)
-
-    def _forward(self, entry: Entry, route: Route, actor: Ref[Any]) -> None:
-        """A route that the actor never sees stays listed, and goes to its successor in the same order."""
-        answer = route.answer
-        assert answer is not None
-        if route.is_with is actor:
-            return  # its node was lost and is back, and this went over the new connection
-        # Only the oldest is blamed for an actor that ends without seeing it: the others just waited.
-        route.attempts += route is next(iter(entry.routes))
-        if route.attempts > ROUTE_ATTEMPTS:
-            del entry.routes[route]
-            answer.set_exception(Unhandled(f"the actor for {route.key}", NOPROC))
-        elif route.message is not _LOCATE:
-
-            def answered(future: Future[Any]) -> None:
-                error = future.exception()
-                if not (isinstance(error, Unhandled) and error.actor is actor):
-                    entry.routes.pop(route, None)
-                    future.pipe(answer)
-                elif route.is_with is actor:
-                    route.is_with = None
-
-            route.is_with = actor
-            actor.request(route.message).add_done_callback(answered)
-        elif actor.is_alive():
-            del entry.routes[route]
-            answer.set(actor)
-
-    def _fail(self, entry: Entry, error: Exception) -> None:
-        routes, entry.routes = entry.routes, {}
-        for route in routes:
-            assert route.answer is not None
-            route.answer.set_exception(error)
+            entry.routes.forward(route, entry.actor)
 
     def _place(self, entry: Entry) -> None:
         if Current.placement is None or entry.lease is not None:
@@ -209,32 +150,13 @@ class Directory(BaseSupervisor):
 
     def _find_owner(self, key: str) -> None:
         """In a greenlet, so that one key's wait holds up no other."""
-        assert Current.placement is not None
-        deadline = now() + PLACEMENT_SECONDS
-        outcome: Lease | Ref[Any] | Exception | None = None
         # By mail, so that it cannot overtake the news that the lease was won.
         on_lost = functools.partial(self.actor_ref.send, _Lost(key))
-        while outcome is None:
-            try:
-                owner = Current.placement.claim(f"{self._name}/{key}", on_lost)
-                if isinstance(owner, str):
-                    outcome = call(f"{self._name}@{owner}", Locate(key, only_here=True), 2.0)
-                    if outcome is None:
-                        raise Unhandled(f"the actor for {key}", NOCONNECTION)
-                else:
-                    outcome = owner
-            except GaveUp as error:
-                outcome = error
-            except (Exited, pykka.Timeout, StoreError) as error:
-                if now() >= deadline:
-                    outcome = Unhandled(key, NOCONNECTION, f"{key} could not be placed on any node: {error}")
-                else:
-                    sleep(RETRY_SECONDS)
-        self.actor_ref.send(_Placed(key, outcome))
+        self.actor_ref.send(_Placed(key, find_owner(str(self._name), key, on_lost)))
 
     def _placed(self, entry: Entry, outcome: Lease | Ref[Any] | Exception) -> None:
         if isinstance(outcome, Exception):
-            self._fail(entry, outcome)
+            entry.routes.fail(outcome)
             self._finished(entry)
         elif isinstance(outcome, Lease):
             entry.lease = outcome
@@ -242,7 +164,7 @@ class Directory(BaseSupervisor):
         else:
             entry.actor = outcome
             self._elsewhere[monitor(outcome)] = entry
-            self._forward_all(entry, outcome)
+            entry.routes.forward_all(outcome)
 
     def _launch(self, entry: Entry) -> None:
         context = contextvars.copy_context()
@@ -251,17 +173,13 @@ class Directory(BaseSupervisor):
             # No wait for on_start: one key's slow start must not hold up the others.
             actor = context.run(entry.start, wait=False)
         except Ignore:
-            self._fail(entry, Unhandled(f"the actor for {entry.child.id}", NOPROC))
+            entry.routes.fail(Unhandled(f"the actor for {entry.child.id}", NOPROC))
             self._finished(entry)
         except StartFailed as error:
             self._child_ended(entry, None, error)
         else:
             self._running[actor] = entry
-            self._forward_all(entry, actor)
-
-    def _forward_all(self, entry: Entry, actor: Ref[Any]) -> None:
-        for route in list(entry.routes):
-            self._forward(entry, route, actor)
+            entry.routes.forward_all(actor)
 
     def _child_ended(self, slot: Slot, actor: Ref[Any] | None, reason: Reason) -> None:
         entry = self._entries[slot.child.id]
@@ -276,7 +194,7 @@ class Directory(BaseSupervisor):
         else:
             report(self._label, entry, actor, reason, "it is over its budget, and is given up")
             entry.gave_up = True
-            self._fail(entry, GaveUp(f"{entry.child.id} keeps crashing, and has been given up"))
+            entry.routes.fail(GaveUp(f"{entry.child.id} keeps crashing, and has been given up"))
             send_after(self._budget.period, self.actor_ref, _Forget(entry.child.id))
 
     def _finished(self, slot: Slot) -> None:
@@ -321,9 +239,4 @@ def locate(directory: Ref[Any] | str, key: str, timeout: float | None = None) ->
 
 def route(directory: Ref[Any] | str, key: str, message: Any) -> Future[Any]:
     """Begin a call to the actor for a key. Routes keep their order, and outlast an actor that unloads."""
-    ref = whereis(directory) if isinstance(directory, str) else directory
-    if ref is not None:
-        return ref.request(Route(key, message))
-    failed: Future[Any] = Future()
-    failed.set_exception(Unhandled(f"the actor named {directory!r}", NOPROC))
-    return failed
+    return request(directory, Route(key, message))

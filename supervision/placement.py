@@ -1,9 +1,32 @@
 """How a directory learns which node owns a key."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any, Protocol
 
-from ..actors import Lease, members
+import pykka
+
+from ..actors import (
+    NOCONNECTION,
+    Exited,
+    Lease,
+    Message,
+    Ref,
+    StoreError,
+    Unhandled,
+    call,
+    members,
+    now,
+    sleep,
+)
+from .errors import GaveUp
+
+PLACEMENT_SECONDS = 15.0  # longer than a dead node's leases last
+RETRY_SECONDS = 0.2
+
+
+class Locate(Message, frozen=True, tag="parlour.locate"):
+    key: str
+    only_here: bool = False  # from another node, which believes us the owner: do not ask further
 
 
 class Placement(Protocol):
@@ -18,6 +41,27 @@ class Current:
     """This process's placement. With none, it is alone and owns every key."""
 
     placement: Placement | None = None
+
+
+def find_owner(directory: str, key: str, on_lost: Callable[[], object]) -> Lease | Ref[Any] | Exception:
+    """Our lease on a key, its actor on another node, or why there is neither. It waits."""
+    assert Current.placement is not None
+    deadline = now() + PLACEMENT_SECONDS
+    while True:
+        try:
+            owner = Current.placement.claim(f"{directory}/{key}", on_lost)
+            if not isinstance(owner, str):
+                return owner
+            actor: Ref[Any] | None = call(f"{directory}@{owner}", Locate(key, only_here=True), 2.0)
+            if actor is None:
+                raise Unhandled(f"the actor for {key}", NOCONNECTION)
+            return actor
+        except GaveUp as error:
+            return error
+        except (Exited, pykka.Timeout, StoreError) as error:
+            if now() >= deadline:
+                return Unhandled(key, NOCONNECTION, f"{key} could not be placed on any node: {error}")
+            sleep(RETRY_SECONDS)
 
 
 class Sweep:

@@ -32,7 +32,7 @@ class TreeNode(Message, frozen=True, tag="parlour.tree_node"):
 
 
 class Describe(Message, frozen=True, tag="parlour.describe"):
-    """Asks an actor whose class has `has_subtree` for the `TreeNode` of what it runs in another process."""
+    """Asks an actor whose class has `_has_subtree` for the `TreeNode` of what it runs in another process."""
 
     limit: int | None
 
@@ -63,7 +63,7 @@ def _describe(info: ChildInfo, limit: int | None) -> TreeNode:
         return msgspec.structs.replace(
             node, count=count, children=tuple(_describe(c, limit) for c in children)
         )
-    if getattr(kind, "has_subtree", False):
+    if getattr(kind, "_has_subtree", False):
         try:
             return msgspec.structs.replace(node, count=1, children=(actor.call(Describe(limit), PATIENCE),))
         except (Exited, pykka.Timeout):

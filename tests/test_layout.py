@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from parlour.actors import Data
+from parlour.actors import Data, Message
 from parlour.tests.support import ROOT
 
 LAYERS = ["actors", "supervision", "games", "wire", "cli"]
@@ -77,15 +77,18 @@ def test_every_kind_of_data_has_a_tag_that_survives_a_rename():
     for path in SOURCES:
         importlib.import_module(module_of(path))
 
-    def leaves(kind):
+    def descendants(kind):
         for subclass in kind.__subclasses__():
-            yield from leaves(subclass) if subclass.__subclasses__() else [subclass]
+            yield subclass
+            yield from descendants(subclass)
 
-    ours = [
-        kind for kind in leaves(Data) if kind.__module__.startswith(tuple(f"parlour.{n}" for n in LAYERS))
-    ]
+    layers = tuple(f"parlour.{layer}" for layer in LAYERS)
+    ours = [kind for kind in descendants(Data) if kind.__module__.startswith(layers) and kind is not Message]
     assert ours
-    assert [kind for kind in ours if kind.__struct_config__.tag == kind.__qualname__] == []
+    for kind in ours:  # Without one of its own it has its class's name, or its parent's tag.
+        assert kind.__struct_config__.tag not in (kind.__qualname__, kind.__base__.__struct_config__.tag), (
+            kind
+        )
 
 
 def test_setup_lists_every_package():

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..actors import Exited, Future, Refused, Server
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 CLOSING_SECONDS = 3
 
@@ -126,7 +126,7 @@ class Bridge(Server):
             raise
         except Exception as error:
             name = type(self).__name__
-            logger.warning("%s could not answer %s", name, type(message).__name__, exc_info=True)
+            log.warning("%s could not answer %s", name, type(message).__name__, exc_info=True)
             reply.set_exception(error)
         finally:
             self._answering -= 1

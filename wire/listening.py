@@ -1,9 +1,17 @@
 """Listening sockets. They are bound before the tree starts, so they outlive restarts and can be shared."""
 
 import errno
+import logging
 import socket
+from collections.abc import Iterator
+from typing import Any
+
+import gevent
+import gevent.socket
 
 from .errors import SetupError
+
+log = logging.getLogger(__name__)
 
 # The kernel lowers this to its own limit. A short queue makes a crowd wait for TCP's retries.
 BACKLOG = 65535
@@ -32,6 +40,27 @@ def listen(host: str, port: int, *, port_option: str, host_option: str = "--host
         else:
             problem = f"Cannot listen on {host} port {port}: {error.strerror}. Check {host_option}."
         raise SetupError(problem) from None
+
+
+def arrivals(listener: socket.socket, what: str) -> Iterator[tuple[socket.socket, Any]]:
+    """Each connection to a non-blocking or gevent socket, with its address. Run it in a greenlet."""
+    failing = False
+    while True:
+        try:
+            arrival = listener.accept()
+        except BlockingIOError:
+            gevent.socket.wait_read(listener.fileno())
+        except ConnectionError:
+            pass
+        except OSError as error:
+            # Out of descriptors or memory: connections wait in the kernel's queue meanwhile.
+            if not failing:
+                log.warning("Cannot accept %s for now: %s", what, error.strerror)
+            failing = True
+            gevent.sleep(0.1)
+        else:
+            failing = False
+            yield arrival
 
 
 def address_of(listener: socket.socket) -> str:

@@ -116,12 +116,12 @@ class Peer:
 
     # What refs to the node's actors ask of it.
 
-    def deliver(self, to: int, message: Any) -> None:
+    def _deliver(self, to: int, message: Any) -> None:
         self._put(frames.Deliver(to, pack(message)))
         if len(self._batch) > BATCH_BYTES:
             self.flush()
 
-    def ask(self, ref: RemoteRef, request: Request) -> None:
+    def _ask(self, ref: RemoteRef, request: Request) -> None:
         number = next(self._numbers)
         try:
             self._put(frames.Ask(ref.address.id, number, request.is_ask, pack(request.message)))
@@ -132,20 +132,20 @@ class Peer:
         if len(self._batch) > BATCH_BYTES:
             self.flush()
 
-    def watch(self, ref: RemoteRef) -> None:
+    def _watch(self, ref: RemoteRef) -> None:
         if ref.address.id not in self._watching:
             self._watching[ref.address.id] = ref
             self._put(frames.Watch(ref.address.id))
 
-    def link(self, ref: RemoteRef, local: Ref[Any]) -> None:
+    def _link(self, ref: RemoteRef, local: Ref[Any]) -> None:
         self._put(frames.Link(ref.address.id, local.address.id))
         self._watching[ref.address.id] = ref
         self._report_death(local.address.id)
 
-    def unlink(self, ref: RemoteRef, local: Ref[Any]) -> None:
+    def _unlink(self, ref: RemoteRef, local: Ref[Any]) -> None:
         self._put(frames.Unlink(ref.address.id, local.address.id))
 
-    def signal(self, ref: RemoteRef, verb: Any, sender: Ref[Any] | None, reason: Reason) -> None:
+    def _signal(self, ref: RemoteRef, verb: Any, sender: Ref[Any] | None, reason: Reason) -> None:
         origin = sender.address.id if sender is not None else None
         self._put(frames.Signal(ref.address.id, verb, origin, pack_loosely(reason)))
 

@@ -56,7 +56,7 @@ class RemoteRef(Ref[Any]):
         if get_ident() != scheduler.gate:
             scheduler.relay(self.send, message)
         elif (peer := self._peer()) is not None:
-            peer.deliver(self._address.id, message)
+            peer._deliver(self._address.id, message)
 
     def tell(self, message: Any) -> None:
         if not self.is_alive():
@@ -82,25 +82,25 @@ class RemoteRef(Ref[Any]):
         if (peer := self._peer()) is None:
             request.set_exception(Unhandled(self, self._absence()))
         else:
-            peer.ask(self, request)
+            peer._ask(self, request)
 
     def _tie(self, key: Any, tell: Callable[[Reason], object]) -> None:
         if (peer := self._peer()) is None:
             tell(self._absence())
         else:
             super()._tie(key, tell)
-            peer.watch(self)
+            peer._watch(self)
 
     def _link(self, other: Ref[Any]) -> None:
         super()._link(other)
         if (peer := self._peer()) is None:
             scheduler.post(announce_death, self, self._absence())
         else:
-            peer.link(self, other)
+            peer._link(self, other)
 
     def _unlink(self, other: Ref[Any]) -> None:
         if other in (self._links or ()) and (peer := self._peer()) is not None:
-            peer.unlink(self, other)
+            peer._unlink(self, other)
         super()._unlink(other)
 
     def _link_broke(self, other: Ref[Any], reason: Reason) -> None:
@@ -108,12 +108,12 @@ class RemoteRef(Ref[Any]):
 
     def _shut_down(self, reason: Reason) -> None:
         if (peer := self._peer()) is not None:
-            peer.signal(self, "shutdown", None, reason)
+            peer._signal(self, "shutdown", None, reason)
 
     def _exit(self, sender: Ref[Any] | None, reason: Reason) -> None:
         if (peer := self._peer()) is not None:
-            peer.signal(self, "exit", sender, reason)
+            peer._signal(self, "exit", sender, reason)
 
     def _kill(self) -> None:
         if (peer := self._peer()) is not None:
-            peer.signal(self, "kill", None, None)
+            peer._signal(self, "kill", None, None)

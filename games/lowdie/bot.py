@@ -66,7 +66,7 @@ def _begin(state: Menu, event: Chose, dice: Random, bot: "Bot") -> Step[Data]:
 @TABLE.row(Playing, Inner, to=(Playing, Menu))
 def _pass_on(state: Playing, event: Inner, dice: Random, bot: "Bot") -> Step[Data]:
     """The game moves. Once it is done, the menu returns."""
-    game, inner = bot.inside(state)
+    game, inner = in_play(bot, state)
     return Step(_holding(state.saved, game.name, game.module.next(inner, event.event, dice)))
 
 
@@ -100,26 +100,28 @@ class Bot(Module):
     def action(self, state: Menu | Playing) -> Action:
         if isinstance(state, Menu):
             return Select([Chose(name) for name in self.games])
-        game, inner = self.inside(state)
+        game, inner = in_play(self, state)
         return game.module.action(inner)
 
     def outcome(self, state: Menu | Playing) -> Outcome | None:
         if isinstance(state, Menu):
             return None
-        game, inner = self.inside(state)
+        game, inner = in_play(self, state)
         return game.module.outcome(inner)
 
-    def inside(self, state: Playing) -> tuple[Game, Data]:
-        """The game being played, and its state."""
-        game = self.games[state.game]
-        return game, game.module.load(state.saved[state.game])
 
-    def title(self, name: str, language: str) -> str:
-        """A game's title, or its name if it is no longer installed."""
-        if name not in self.games:
-            return name
-        wording = self.games[name].wording
-        return wording.words(language)(wording.title)
+def in_play(bot: Bot, state: Playing) -> tuple[Game, Data]:
+    """The game being played, and its state."""
+    game = bot.games[state.game]
+    return game, game.module.load(state.saved[state.game])
+
+
+def title_of(bot: Bot, name: str, language: str) -> str:
+    """A game's title, or its name if it is no longer installed."""
+    if name not in bot.games:
+        return name
+    wording = bot.games[name].wording
+    return wording.words(language)(wording.title)
 
 
 class MenuWording(Wording):
@@ -138,8 +140,8 @@ class MenuWording(Wording):
         return _("What shall we play?")
 
     def label(self, state: Menu, event: Chose, _: Words) -> str:
-        title = self.bot.title(event.game, _.language)
+        title = title_of(self.bot, event.game, _.language)
         return _("{game} (resume)", game=title) if event.game in state.saved else title
 
     def names(self, state: Menu, event: Chose, _: Words) -> Sequence[str]:
-        return (event.game, self.bot.title(event.game, _.language))
+        return (event.game, title_of(self.bot, event.game, _.language))

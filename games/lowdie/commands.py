@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Final, TypeAlias
 
 from ..wording import LANGUAGES, N_, Catalogue, Words, match_language
-from .bot import Bot
+from .bot import Bot, title_of
 from .messages import Command, CommandName
 from .screen import Text
 
@@ -61,7 +61,7 @@ def stats_text(scores: Scores, bot: Bot, _: Words) -> tuple[Text, ...]:
     """A line for each game that the player has finished."""
     lines = [
         "{}: {}, {}, {}".format(
-            bot.title(name, _.language),
+            title_of(bot, name, _.language),
             _.plural("{n} win", "{n} wins", scores[name].get("win", 0)),
             _.plural("{n} loss", "{n} losses", scores[name].get("loss", 0)),
             _.plural("{n} draw", "{n} draws", scores[name].get("draw", 0)),

@@ -15,7 +15,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from ...actors import Data, DurableMachine, Future, Message, NoRow, Reply, Result, Step, storage, whereis
+from ...actors import Data, DurableMachine, Future, Message, NoRow, Reply, Result, Step, request, storage
 from ...supervision import Child, Directory, route
 from ..wording import match_language
 from .bot import TABLE, Menu
@@ -32,7 +32,7 @@ _KIND = "lowdie:"
 
 
 def key_for(*parts: object) -> str:
-    """A conversation's key. Its first parts alone give a prefix, for `Conversation.stored_keys`."""
+    """A conversation's key. Its first parts alone give the prefix of all the keys that share them."""
     return "".join(str(part).replace("%", "%25").replace(":", "%3A") + ":" for part in parts)
 
 
@@ -102,14 +102,11 @@ class Conversation(DurableMachine):
     def deliver(self, effect_id: str, effect: Show | Adopt) -> Future[Any]:
         if isinstance(effect, Adopt):
             return route(effect.order.directory, effect.order.key, effect)
-        channel = whereis(effect.channel)
-        if channel is None:
-            away: Future[Any] = Future()
-            away.set_exception(LookupError(f"{effect.channel} is not running"))
-            return away
         chat: Chat = self.state
         behind = chat.deliveries - effect.number
-        return channel.request(Deliver(effect_id, self.key, effect.answer, effect.act, chat.notes, behind))
+        return request(
+            effect.channel, Deliver(effect_id, self.key, effect.answer, effect.act, chat.notes, behind)
+        )
 
     def describe_state(self) -> str:
         return "loading" if self.state is None else str(getattr(self.state.bot, "game", "menu"))

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ...actors import Data, Refused
 from ..wording import LANGUAGES, Catalogue, Words, choose_language
-from .bot import Bot, Chose, Leave, Menu, MenuWording, Playing, Resign, without
+from .bot import Bot, Chose, Leave, Menu, MenuWording, Playing, Resign, in_play, title_of, without
 from .commands import Scores, help_text, parse_command, parse_language, stats_text
 from .messages import Act, Answer, Command, Open, Press, Status, Typed
 from .module import Game, Outcome, Select, Wording
@@ -89,7 +89,7 @@ class Lowdie:
             # Resigning is a move: from an old screen, it might give up some other game.
             act = act if command.name == "resign" and self._is_stale(chat, act) else command
         if isinstance(chat.bot, Playing) and not self._can_show(chat):
-            title = self.bot.title(chat.bot.game, chat.language)
+            title = title_of(self.bot, chat.bot.game, chat.language)
             chat = replace(chat, bot=Menu(chat.bot.saved), move=chat.move + 1)
             if not (isinstance(act, Command) or (isinstance(act, Open) and act.game)):
                 sorry = Text(_("I can't pick up our game of {game}, but it stays saved.", game=title), "bad")
@@ -136,7 +136,7 @@ class Lowdie:
             return Prompt(chat, Select([Speak(code) for code in LANGUAGES]), LanguageWording(), chat.language)
         if isinstance(chat.bot, Menu):
             return Prompt(chat.bot, self.bot.action(chat.bot), MenuWording(self.bot), chat.language)
-        game, inner = self.bot.inside(chat.bot)
+        game, inner = in_play(self.bot, chat.bot)
         return Prompt(inner, game.module.action(inner), game.wording, chat.language)
 
     def _act(self, chat: Chat, act: Act) -> Turn:
@@ -186,7 +186,7 @@ class Lowdie:
         _ = CATALOGUE.words(chat.language)
         offer = _(
             "I can't pick up our game of {game}. Choose it again to start a new one in its place.",
-            game=self.bot.title(game, chat.language),
+            game=title_of(self.bot, game, chat.language),
         )
         return self._say(replace(chat, unreadable=game, move=chat.move + 1), "played", Text(offer, "bad"))
 

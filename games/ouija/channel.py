@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from msgspec.structs import replace
 
-from ...actors import DurableMachine, Future, Message, Result, Step, StoreError, storage, whereis
+from ...actors import DurableMachine, Future, Message, Result, Step, StoreError, request, storage
 from ...supervision import Child, Directory
 from .effects import Announce, Effect, Order, Say
 from .events import Behind, Read, Reread, TimerEvent
@@ -100,12 +100,8 @@ class OuijaChannel(DurableMachine):
     def deliver(self, effect_id: str, effect: Effect) -> Future[Any]:
         if isinstance(effect, Read):
             self._missed_since_read = False
-        if stage := whereis(self.stage):
-            settled = self.state.channel.last_result if self.lane(effect) == _IN_ORDER else 0
-            return stage.request(Order(self.key, effect, settled))
-        away: Future[Any] = Future()
-        away.set_exception(LookupError(f"{self.stage} is not running"))
-        return away
+        settled = self.state.channel.last_result if self.lane(effect) == _IN_ORDER else 0
+        return request(self.stage, Order(self.key, effect, settled))
 
     def describe_state(self) -> str:
         game = getattr(self.state, "game", None)

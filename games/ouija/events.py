@@ -21,7 +21,7 @@ class Posted(Message, frozen=True, tag="ouija.posted"):
     extras: bool = False
 
 
-class Command(Message, frozen=True, kw_only=True):
+class Command(Message, frozen=True, kw_only=True, tag="ouija.command"):
     """What commands share. A `private` one gets its answer as the reply to the call."""
 
     id: int

@@ -102,7 +102,7 @@ class Playing(Data, frozen=True, tag="playing"):
     game: Game
 
 
-class Stopped(Data, frozen=True):
+class Stopped(Data, frozen=True, tag="stopped"):
     """What the states share in which a Goodbye stands."""
 
     channel: Channel

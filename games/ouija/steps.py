@@ -154,7 +154,8 @@ def play_on(state: Stopped, why: str, *, standing: bool = True) -> Step[Playing]
 def finish(state: Stopped) -> Step[Idle]:
     """Record the answer and announce it. The machine knows whose result it is."""
     channel, game = state.channel, state.game
-    result = Result(str(game.id), "", "ouija", "answered", {"question": game.question, "answer": game.answer})
+    detail = {"format": 1, "question": game.question, "answer": game.answer}
+    result = Result(str(game.id), "", "ouija", "answered", detail)
     announce = Announce(state.vote.goodbye.id, game.question, game.answer, channel.archive, channel.language)
     return Step(Idle(channel), [*STOP_TIMERS, result, announce])
 

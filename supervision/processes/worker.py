@@ -28,8 +28,8 @@ class Worker(Server):
     `patience` seconds, is killed, and the worker exits with `noconnection`.
     """
 
-    has_subtree = True
-    default_shutdown = 30.0
+    _has_subtree = True
+    _default_shutdown = 30.0
 
     def __init__(
         self,

@@ -7,11 +7,13 @@ import pytest
 from parlour.actors import (
     Exited,
     NameTaken,
+    Unhandled,
     join,
     leave,
     members,
     publish,
     register,
+    request,
     send,
     send_after,
     start_actor,
@@ -134,3 +136,9 @@ def test_timers_work_in_real_time_even_behind_a_later_one(probe):
 def test_a_timer_needs_a_length(probe, seconds):
     with pytest.raises(ValueError, match="cannot run"):
         send_after(seconds, probe.ref, "never")
+
+
+def test_a_request_to_a_name_is_answered_by_its_holder_or_else_fails_its_future():
+    assert isinstance(request("echo", 1).exception(), Unhandled)
+    start_actor(Puppet, name="echo")
+    assert request("echo", lambda *_: 7).get(timeout=30) == 7

@@ -1,6 +1,5 @@
 """The actors that accept XMLSocket connections and policy requests."""
 
-import logging
 import socket
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,10 +10,9 @@ import gevent.socket
 from ...actors import Actor
 from ...games.cutiebomb.client import Frame
 from ...games.cutiebomb.elements import policy
+from ..listening import arrivals
 from .codec import decode, encode
 from .limits import Limits
-
-log = logging.getLogger(__name__)
 
 POLICY_REQUEST = 256
 """Bytes in a request on the policy port."""
@@ -38,23 +36,8 @@ class Listener(Actor):
         self.spawn(self._accept)
 
     def _accept(self) -> None:
-        failing = False
-        while True:
-            try:
-                sock, address = self._listening.accept()
-            except BlockingIOError:
-                gevent.socket.wait_read(self._listening.fileno())
-            except ConnectionError:
-                pass
-            except OSError as error:
-                # Out of descriptors or memory: connections wait in the kernel's queue meanwhile.
-                if not failing:
-                    log.warning("Cannot accept connections for now: %s", error.strerror)
-                failing = True
-                gevent.sleep(0.1)
-            else:
-                failing = False
-                self._admit(sock, address[0])
+        for sock, address in arrivals(self._listening, "connections"):
+            self._admit(sock, address[0])
 
 
 class PolicyListener(Listener):

@@ -10,7 +10,7 @@ import discord
 
 from ...actors import Refused
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 Place: TypeAlias = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.Thread
 
@@ -70,7 +70,7 @@ class Access:
             if error.code in DENIED:
                 self._denied[channel, permission] = time.monotonic() + DENIED_SECONDS
             if error.status != 404:
-                logger.warning("Discord refused %s in channel %d: %s", permission, channel, error)
+                log.warning("Discord refused %s in channel %d: %s", permission, channel, error)
             raise Denied(error.code) from None
 
     def is_news(self, channel: int, problem: str) -> bool:

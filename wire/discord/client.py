@@ -23,7 +23,7 @@ from .pacing import Pacer
 from .settings import INTENTS, KEYS, Settings
 from .stage import Stage
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 MISSED_SECONDS: Final = 600
 """Outside a game, a command that was missed is still obeyed for this long."""
@@ -73,7 +73,7 @@ class Client(discord.Client):
         self._caught_up -= _ids(guild)
 
     async def on_ready(self) -> None:
-        logger.info("Connected to Discord as %s, in %d servers", self.user, len(self.guilds))
+        log.info("Connected to Discord as %s, in %d servers", self.user, len(self.guilds))
         for channel in self._watched - self._caught_up:
             self._catch_up(channel)
 
@@ -148,7 +148,7 @@ class Client(discord.Client):
         except discord.HTTPException as error:
             # Too late, answered already, or an expired token: there is nobody left to tell.
             level = logging.INFO if error.code in (10062, 40060, 50027) else logging.WARNING
-            logger.log(level, "Could not answer an interaction: %s", error)
+            log.log(level, "Could not answer an interaction: %s", error)
 
     def _permissions_changed(self, channels: set[int]) -> None:
         self.access.forget(channels)
@@ -197,7 +197,7 @@ class Client(discord.Client):
         except Refused:
             return False
         except Exception as error:
-            logger.warning("Channel %d missed an event, and will read its history: %s", channel, error)
+            log.warning("Channel %d missed an event, and will read its history: %s", channel, error)
             if channel in self._caught_up:
                 self._caught_up.remove(channel)
                 asyncio.get_running_loop().call_later(RETRY_SECONDS, self._catch_up, channel)

@@ -19,7 +19,7 @@ from .client import Client
 from .identifies import Identifies
 from .settings import PERMISSIONS, Settings
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 PORTAL: Final = "https://discord.com/developers/applications"
 BAD_TOKEN: Final = (
@@ -60,16 +60,14 @@ class Connection(Bridge):
     async def main(self) -> None:
         identifies = Identifies(self._settings.folder / "discord-sessions.json")
         if wait := identifies.wait(time.time()):
-            logger.warning(
-                "Waiting %.0f s, as Discord resets the token of a bot that connects too often", wait
-            )
+            log.warning("Waiting %.0f s, as Discord resets the token of a bot that connects too often", wait)
             await asyncio.sleep(wait + 0.1)
         try:
             async with Client(self._settings, identifies) as self._client:
                 mistake = await self._log_in() or await self._listen()
         except Unreachable as error:
             # It may be an outage, so the supervisor tries again. It is no bug, so it gets no traceback.
-            logger.warning("%s", error)
+            log.warning("%s", error)
             self.actor_ref.shutdown((SHUTDOWN, "unreachable"))
         else:
             if mistake is None:
@@ -87,7 +85,7 @@ class Connection(Bridge):
         except NETWORK_ERRORS as error:
             if isinstance(error, discord.HTTPException) and error.status == 401:
                 abort(SetupError(BAD_TOKEN))
-            logger.warning("Will try again to %s in %s: %r", message.effect.type, message.channel, error)
+            log.warning("Will try again to %s in %s: %r", message.effect.type, message.channel, error)
             raise Refused("Discord did not take the request") from None
 
     async def _log_in(self) -> str | None:
@@ -107,9 +105,7 @@ class Connection(Bridge):
             ) from None
         _invite(self._client.application_id)
         if self._client.application and self._client.application.interactions_endpoint_url:
-            logger.warning(
-                "Slash commands will not arrive. Clear the Interactions Endpoint URL at %s", PORTAL
-            )
+            log.warning("Slash commands will not arrive. Clear the Interactions Endpoint URL at %s", PORTAL)
         return None
 
     async def _listen(self) -> str | None:

@@ -6,12 +6,20 @@ from typing import Final
 
 import msgspec
 
-logger = logging.getLogger(__name__)
+from ...actors import Data
 
+log = logging.getLogger(__name__)
+
+FORMAT: Final = 1
 DAY: Final = 86_400
 FREE: Final = 100
 SPACING: Final = 100
 """After the FREE ones, a day has room for 864 more."""
+
+
+class _Stored(Data, frozen=True, tag="discord.sessions"):
+    format: int
+    times: list[float]
 
 
 class Identifies:
@@ -20,7 +28,7 @@ class Identifies:
     def __init__(self, path: Path) -> None:
         self._path = path
         try:
-            self.times = msgspec.json.decode(path.read_bytes(), type=list[float])
+            self.times = msgspec.json.decode(path.read_bytes(), type=_Stored).times
         except (OSError, msgspec.DecodeError):
             self.times = []
 
@@ -35,7 +43,7 @@ class Identifies:
         self.times = [*self.times[:1], *(time for time in self.times[1:] if time > now - DAY), now]
         try:
             draft = self._path.with_suffix(".new")
-            draft.write_bytes(msgspec.json.encode(self.times))
+            draft.write_bytes(msgspec.json.encode(_Stored(FORMAT, self.times)))
             draft.replace(self._path)
         except OSError as error:
-            logger.warning("Cannot write %s: %s", self._path, error.strerror)
+            log.warning("Cannot write %s: %s", self._path, error.strerror)

@@ -16,11 +16,11 @@ from ...games.lowdie.messages import Act, Answer, Command, Heard, Open, Press, T
 from ...games.lowdie.screen import Block, Choice, Screen, Text
 from ...games.wording import Catalogue
 from ...supervision import route
+from ..text import storable
 from .markup import LIMIT, escape, pack, pieces
 from .slash import LOWDIE_ACTIONS, TROUBLE, patiently
-from .translate import storable
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 CATALOGUE = Catalogue(__file__)
 
 PREFIX: Final = "lowdie:"
@@ -64,7 +64,7 @@ async def _play(interaction: discord.Interaction, act: Act) -> None:
     try:
         answer: Answer | None = await patiently(reply)
     except Exception as error:
-        logger.warning("/lowdie failed in channel %s: %r", interaction.channel_id, error)
+        log.warning("/lowdie failed in channel %s: %r", interaction.channel_id, error)
         await interaction.followup.send(CATALOGUE.words(locale)(TROUBLE), ephemeral=True)
         return
     if answer is None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from ...games.ouija.words import Voice
+from ..text import units
 
 LIMIT: Final = 2000
 # Emphasis, code and spoilers; mentions and timestamps; links, emoji names and invitations; and what
@@ -16,11 +17,6 @@ _SPECIAL = re.compile(r"[\\*_~`|<\[@/]|:(?=\S)|^[ \t]*[#>+-]|^[ \t]*\d+\.(?=\s)"
 def escape(text: str) -> str:
     """Text that Discord shows as it is."""
     return _SPECIAL.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", text)
-
-
-def units(text: str) -> int:
-    """The length in UTF-16 units, which is never less than Discord's count."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def pieces(escaped: str, room: int) -> Iterator[str]:

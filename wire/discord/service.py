@@ -11,12 +11,13 @@ import yarl
 from ...games.lowdie.conversation import conversations
 from ...games.lowdie.plugins import installed_games
 from ...games.ouija.channel import channels
+from ...games.ouija.states import Rules
 from ...games.wording import read_catalogues
 from ...supervision import Backoff, Child
 from ..environment import data_folder, required_token
 from ..errors import SetupError
 from ..operations.run import run
-from ..ouija_options import read_rules
+from ..questions import read_questions
 from .connection import PORTAL, Connection, without_traceback
 from .settings import CONNECTION, KEYS, Settings
 
@@ -49,7 +50,7 @@ def serve(
     games = list(installed_games())
     settings = Settings(
         token=token,
-        rules=read_rules(questions, votes, vote_seconds),
+        rules=Rules(read_questions(questions), votes, vote_seconds),
         prefix=prefix.lstrip(),
         channels=_names(channel),
         games=tuple(game.name for game in games),

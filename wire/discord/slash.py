@@ -13,12 +13,12 @@ from ...games.ouija import commands, words
 from ...games.ouija.effects import Say
 from ...games.ouija.events import Enable, Start
 from ...games.wording import LANGUAGES, N_, Catalogue
+from ..text import storable
 from .markup import pack
 from .settings import Settings
 from .stage import Stage
-from .translate import storable
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 CATALOGUE = Catalogue(__file__)
 
 WAIT_SECONDS: Final = 60
@@ -100,7 +100,7 @@ async def register(client: discord.Client, games: Iterable[str]) -> None:
         except Exception as error:
             if client.is_closed():
                 return
-            logger.warning("Could not register the slash commands, and will try again: %s", error)
+            log.warning("Could not register the slash commands, and will try again: %s", error)
         await asyncio.sleep(pause)
         pause = min(pause * 2, 3600)
 
@@ -158,7 +158,7 @@ async def ouija(
     except Refused:
         pass  # Discord sent the interaction twice.
     except Exception as error:
-        logger.warning("/ouija failed in channel %d: %r", interaction.channel_id, error)
+        log.warning("/ouija failed in channel %d: %r", interaction.channel_id, error)
         lines = [_(TROUBLE)]
     first, *rest = pack(lines)
     await interaction.edit_original_response(content=first)

@@ -19,7 +19,7 @@ from .reading import read
 from .settings import ARCHIVE, KEYS, Settings
 from .translate import DOWN, UP
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 CATALOGUE = Catalogue(__file__)
 
 BULK_SIZE: Final = 100
@@ -101,7 +101,7 @@ class Stage:
             )
         except Denied as denied:
             if self._access.is_news(place.id, "post"):
-                logger.warning(
+                log.warning(
                     "Cannot post in channel %d (Discord's code %d). Check the bot's permissions.",
                     place.id,
                     denied.code,

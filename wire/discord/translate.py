@@ -7,17 +7,12 @@ from msgspec.structs import replace
 
 from ...games.ouija import commands
 from ...games.ouija.events import Ballot, Cleared, Incoming, Posted
+from ..text import storable
 from .settings import Settings
 
 UP, DOWN = "👍", "👎"
 _THUMB = re.compile("([👍👎])\ufe0f?([\U0001f3fb-\U0001f3ff]?)\ufe0f?")
 _SUPER = "super"
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-def storable(text: str) -> str:
-    """The text without halves of surrogate pairs, which JSON can carry and UTF-8 cannot."""
-    return _SURROGATE.sub("\ufffd", text)
 
 
 def is_by_a_person(message: discord.Message) -> bool:

@@ -14,6 +14,7 @@ import gevent.socket
 from gevent import pywsgi
 
 from ...actors import Actor, Timer, send_after
+from ..listening import arrivals
 from .exchange import Exchange
 from .routes import Request, Response, Routes
 
@@ -81,20 +82,7 @@ class HttpServer(Actor):
         return f"{len(self._connections)} connections"
 
     def _accept(self, listener: gevent.socket.socket) -> None:
-        failing = False
-        for count in itertools.count(1):
-            try:
-                connection, address = listener.accept()
-            except ConnectionError:
-                continue
-            except OSError as error:
-                # Out of descriptors or memory: connections wait in the kernel's queue meanwhile.
-                if not failing:
-                    log.warning("Cannot accept HTTP connections for now: %s", error.strerror)
-                failing = True
-                gevent.sleep(0.1)
-                continue
-            failing = False
+        for count, (connection, address) in enumerate(arrivals(listener, "HTTP connections"), 1):
             self._admit(connection, address)
             if count % ACCEPTS_IN_A_ROW == 0:
                 gevent.sleep(0.001)

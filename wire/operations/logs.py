@@ -10,17 +10,12 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, unquote
 
-# Controls, line separators, what reorders text on screen, and surrogates, which cannot be written.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+from ..text import printable
+
 _URL_PASSWORD = re.compile(r"(://[^/\s:@\[]*:)[^/\s]+(?=@)|([?&](?:ssl_)?password=)[^&\s]+")
 # These log every request at the level "info".
 _TALKATIVE = ("httpx", "httpcore", "discord", "telegram", "asyncio")
 REDACTED = "[redacted]"
-
-
-def printable(text: str) -> str:
-    """The text with whatever a terminal would obey, line breaks too, written as an escape."""
-    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def redact(text: str, secrets: Iterable[str]) -> str:

@@ -9,6 +9,7 @@ from ...actors import Ref, StartFailed, StoreError, start_actor
 from ...supervision import Child, Supervisor
 from ..environment import make_data_folder
 from ..errors import SetupError
+from ..text import printable
 from . import logs
 from .stopping import Stopping, abort
 from .stores import store_children
@@ -87,4 +88,4 @@ def _in_one_line(secrets: Sequence[str] = ()) -> Iterator[None]:
         while isinstance(cause, StartFailed):
             cause = cause.reason
         line = str(cause if isinstance(cause, SetupError | StoreError) else error)
-        raise SetupError(logs.printable(logs.redact(line, secrets))) from None
+        raise SetupError(printable(logs.redact(line, secrets))) from None

@@ -17,14 +17,15 @@ from telegram.error import BadRequest, InvalidToken, TelegramError
 from ...games.wording import LANGUAGES
 from ..environment import required_token
 from ..errors import SetupError
-from ..operations.logs import printable, redact
+from ..operations.logs import redact
+from ..text import printable
 from . import words
 from .polling import KINDS
 from .reading import Identity
 from .sender import seconds_to_wait
 from .transport import Transport
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 VARIABLE = "TELEGRAM_BOT_TOKEN"
 HOW_TO_GET = "Send /newbot to @BotFather on Telegram for a new bot's token, or /token for one you have."
@@ -116,7 +117,7 @@ async def register_webhook(bot: telegram.Bot, account: Account, url: str) -> Non
             ) from None
         except TelegramError as error:
             pause = seconds_to_wait(error, min(2 * pause, 30))
-            logger.warning("Cannot register the webhook; trying again in %g s: %s", pause, error)
+            log.warning("Cannot register the webhook; trying again in %g s: %s", pause, error)
             await asyncio.sleep(pause)
 
 
@@ -128,4 +129,4 @@ async def register_commands(bot: telegram.Bot) -> None:
             commands = [(name, _(about)) for name, about in words.COMMANDS.items()]
             await bot.set_my_commands(commands, language_code=None if language == "en" else language)
     except TelegramError as error:
-        logger.warning("The menu of commands was not updated: %s", error)
+        log.warning("The menu of commands was not updated: %s", error)

@@ -23,7 +23,7 @@ from .posts import Post
 from .reading import Identity
 from .sender import Sender
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 WEBHOOK_SECONDS = 25
 BACKLOG = 5
@@ -57,7 +57,7 @@ class Connection(Bridge):
             try:
                 if self._webhook_url:
                     await register_webhook(bot, self._account, self._webhook_url)
-                    logger.info("The webhook is registered.")
+                    log.info("The webhook is registered.")
                 else:
                     await poll(bot, lambda update: self.background(self._intake.take(update)))
             except InvalidToken:
@@ -101,6 +101,6 @@ class Connection(Bridge):
             abort(SetupError(REJECTED))
             raise Refused("Telegram does not accept the token") from None
         except TelegramError as error:
-            logger.warning("A message to chat %s will be tried again: %s", post.chat, error)
+            log.warning("A message to chat %s will be tried again: %s", post.chat, error)
             raise Refused("Telegram did not take the message") from None
         return None

@@ -1,16 +1,13 @@
 """A conversation's answer as Telegram messages."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from ...games.lowdie.messages import Command, Deliver, Typed
 from ...games.lowdie.screen import Block, Board, Screen, Text
 from ...games.wording import Words
+from ..text import UNSAFE
 from . import buttons, notes, words
 from .posts import MAX_ROW, Button, Keyboard, Post, Span, fit, pages
-
-# Controls, and what would turn the text after a name back to front.
-_UNSAFE_IN_A_NAME = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def draw(delivery: Deliver, bot_name: str) -> list[Post]:
@@ -42,7 +39,7 @@ def draw(delivery: Deliver, bot_name: str) -> list[Post]:
         # As code, since in plain text Telegram would make a link of a name like @admin or example.com.
         heading += [
             Span(" · "),
-            Span(_UNSAFE_IN_A_NAME.sub(" ", known.get(notes.NAME, "")).strip() or "?", "code"),
+            Span(UNSAFE.sub(" ", known.get(notes.NAME, "")).strip() or "?", "code"),
         ]
     paragraphs = [*map(_spans, notice), heading, *map(_spans, screen.blocks), [Span(question)]]
     split = pages(_joined(paragraphs))

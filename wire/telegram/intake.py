@@ -17,7 +17,7 @@ from .posts import Post
 from .reading import Identity, Rebuff, Tell, Upgrade, read
 from .sender import Sender
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 TRIES = 4
 FIRST_PAUSE, LONGEST_PAUSE = 0.2, 5.0
@@ -45,7 +45,7 @@ class Intake:
         try:
             update = updates.parse(raw)
         except msgspec.DecodeError as error:
-            logger.warning("Skipped an update that cannot be read: %s", error)
+            log.warning("Skipped an update that cannot be read: %s", error)
             return
         match job := read(update, self._me):
             case Tell():
@@ -89,7 +89,7 @@ class Intake:
         try:
             await self._post(post)
         except Exception as error:
-            logger.warning("A remark to chat %s was not sent: %s", post.chat, error)
+            log.warning("A remark to chat %s was not sent: %s", post.chat, error)
         finally:
             self._remarking.discard(post.chat)
 
@@ -106,11 +106,11 @@ async def _persist(key: str, attempt: Callable[[], Awaitable[Any]]) -> Any:
             return await attempt()
         except Exception as error:
             if _will_pass(error):
-                logger.warning("An update for %s is not stored yet: %s", key, error)
+                log.warning("An update for %s is not stored yet: %s", key, error)
                 await asyncio.sleep(pause)
                 pause = min(2 * pause, LONGEST_PAUSE)
             elif (failures := failures + 1) == TRIES:
-                logger.error("Dropped an update, since %s keeps failing: %s", key, error)
+                log.error("Dropped an update, since %s keeps failing: %s", key, error)
                 return None
 
 

@@ -11,7 +11,7 @@ from telegram.error import Conflict, InvalidToken, TelegramError
 
 from .sender import seconds_to_wait
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 KINDS = ["message", "callback_query", "my_chat_member"]
 POLL_SECONDS = 30
@@ -67,14 +67,14 @@ async def _fetch(bot: telegram.Bot, offset: int | None, *, first: bool = False) 
         except Conflict as error:
             if "webhook" not in error.message.lower():
                 pause = max(pause, 5)
-                logger.error("Another program is polling with this bot's token. Stop one of the two.")
+                log.error("Another program is polling with this bot's token. Stop one of the two.")
             elif first:
                 remove_webhook = True
-                logger.warning("This bot has a webhook; removing it in order to poll. Stop what serves it.")
+                log.warning("This bot has a webhook; removing it in order to poll. Stop what serves it.")
             else:
-                logger.error("Another program has set a webhook, and gets this bot's updates. Stop this one.")
+                log.error("Another program has set a webhook, and gets this bot's updates. Stop this one.")
         except TelegramError as error:
             pause = seconds_to_wait(error, pause)
-            logger.warning("Cannot fetch updates; trying again in %g s: %s", pause, error)
+            log.warning("Cannot fetch updates; trying again in %g s: %s", pause, error)
         await asyncio.sleep(pause)
         pause = min(2 * pause, LONGEST_PAUSE)

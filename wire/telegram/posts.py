@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from ...actors import Data, Message
+from ..text import units
 
 MAX_TEXT = 4096
 MAX_ROW = 8
@@ -37,11 +38,6 @@ class Post(Message, frozen=True, tag="telegram.post"):
     spans: tuple[Span, ...]
     keyboard: Keyboard = ()
     replaces: int | None = None
-
-
-def units(text: str) -> int:
-    """The length as Telegram counts it, in UTF-16 units."""
-    return len(text.encode("utf-16-le")) // 2
 
 
 def clip(text: str, most: int) -> str:

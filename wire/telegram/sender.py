@@ -9,10 +9,11 @@ import telegram
 from telegram.error import BadRequest, Forbidden, RetryAfter, TelegramError
 from telegram.warnings import PTBDeprecationWarning
 
+from ..text import units
 from .pacing import Pacer
-from .posts import MAX_TOAST, Post, clip, units
+from .posts import MAX_TOAST, Post, clip
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 NO_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)
 
@@ -46,18 +47,18 @@ class Sender:
                 try:
                     await self._request(post, replaces)
                 except RetryAfter as error:
-                    logger.warning("Telegram asks chat %s to wait %g s", post.chat, seconds_to_wait(error))
+                    log.warning("Telegram asks chat %s to wait %g s", post.chat, seconds_to_wait(error))
                     self._pacer.pause(post.chat, seconds_to_wait(error))
                     continue
                 except Forbidden as error:
-                    logger.info("Chat %s takes no messages from the bot: %s", post.chat, error)
+                    log.info("Chat %s takes no messages from the bot: %s", post.chat, error)
                 except BadRequest as error:
                     if "not modified" in error.message.lower():
                         return
                     if replaces is not None:
                         replaces = None  # The message is gone or cannot be edited, so send a new one.
                         continue
-                    logger.warning("Telegram refused a message to chat %s: %s", post.chat, error)
+                    log.warning("Telegram refused a message to chat %s: %s", post.chat, error)
                 return
 
     async def answer_press(self, query: str, text: str) -> None:
@@ -66,12 +67,12 @@ class Sender:
             try:
                 await self._bot.answer_callback_query(query, clip(text, MAX_TOAST) or None)
             except BadRequest as error:
-                logger.debug("A press was answered too late, or twice: %s", error)
+                log.debug("A press was answered too late, or twice: %s", error)
             except TelegramError as error:
                 if not last:
                     await asyncio.sleep(seconds_to_wait(error, 0.25))
                     continue
-                logger.warning("A press could not be answered: %s", error)
+                log.warning("A press could not be answered: %s", error)
             return
 
     async def _request(self, post: Post, replaces: int | None) -> None:

@@ -1,10 +1,11 @@
 """The fields of Telegram's updates that the bot reads. All others are ignored."""
 
 import json
-import re
 from typing import Any
 
 import msgspec
+
+from ..text import storable
 
 
 class User(msgspec.Struct, frozen=True):
@@ -89,6 +90,4 @@ class Update(msgspec.Struct, frozen=True):
 
 def parse(raw: Any) -> Update:
     """Read an update from what `json.loads` made of it. Raises `msgspec.DecodeError`."""
-    # JSON can carry half of a surrogate pair, which could be neither stored nor sent back.
-    text = re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(raw, ensure_ascii=False))
-    return msgspec.json.decode(text, type=Update)
+    return msgspec.json.decode(storable(json.dumps(raw, ensure_ascii=False)), type=Update)

@@ -15,15 +15,15 @@ from ...games.ouija.channel import DIRECTORY, Look, channels, past_answers
 from ...games.ouija.characters import GOODBYE, read_entry
 from ...games.ouija.effects import Announce, Delete, Order, Say
 from ...games.ouija.events import Ballot, Configure, Posted, Read, Removed, Reread, Start, Swept, Voted
-from ...games.ouija.states import Disabled, Idle, Playing, State, Stopped
+from ...games.ouija.states import Disabled, Idle, Playing, Rules, State, Stopped
 from ...games.ouija.steps import standing
 from ...games.ouija.words import Voice
 from ...games.wording import LANGUAGES, N_, Catalogue, match_language, system_language
 from ...supervision import Child, route
 from ..errors import SetupError
-from ..operations.logs import printable
 from ..operations.run import local_tree
-from ..ouija_options import read_rules
+from ..questions import read_questions
+from ..text import printable
 
 CATALOGUE = Catalogue(__file__)
 KEY: Final = "terminal"
@@ -48,7 +48,7 @@ def play(
         raise SetupError(
             f"Ouija does not speak {printable(str(lang))}. Give --lang one of: {', '.join(LANGUAGES)}."
         )
-    voice = Voice(read_rules(questions, votes, vote_seconds), prefix="")
+    voice = Voice(Rules(read_questions(questions), votes, vote_seconds), prefix="")
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

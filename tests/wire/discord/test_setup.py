@@ -99,7 +99,8 @@ def test_a_process_that_is_restarted_in_a_loop_cannot_use_up_the_days_sessions(t
 
 def test_the_process_waits_for_its_ration_of_sessions(discord, bot):
     bot.data_dir.mkdir()
-    (bot.data_dir / "discord-sessions.json").write_text(json.dumps([time.time()] * 100))
+    sessions = {"type": "discord.sessions", "format": 1, "times": [time.time()] * 100}
+    (bot.data_dir / "discord-sessions.json").write_text(json.dumps(sessions))
     bot.launch()
     wait_until(lambda: "connects too often" in bot.output)
     assert (bot.stop(), discord.calls) == (0, [])

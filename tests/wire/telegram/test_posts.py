@@ -1,7 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from parlour.wire.telegram.posts import Button, Span, clip, fit, pages, units
+from parlour.wire.telegram.posts import Button, Span, clip, fit, pages
+from parlour.wire.text import units
 
 runs = st.builds(lambda piece, n: piece * n, st.sampled_from(["a", "🎲", "line 🎲\n"]), st.integers(1, 5000))
 

@@ -12,7 +12,7 @@ from ....games.lowdie.messages import Press, Typed
 from ....games.lowdie.prompt import LONGEST_TEXT
 from ....games.lowdie.screen import Block, Screen, Text
 from ...errors import SetupError
-from ...operations.logs import printable
+from ...text import printable
 from .drawing import Painter, legible
 
 

@@ -15,8 +15,8 @@ from ....games.lowdie.screen import Screen, Text
 from ....games.wording import LANGUAGES, Catalogue, system_language
 from ....supervision import route
 from ...errors import SetupError
-from ...operations.logs import printable
 from ...operations.run import local_tree
+from ...text import printable
 from .console import Console
 
 CATALOGUE = Catalogue(__file__)

@@ -1,0 +1,67 @@
+"""The calls that wait for a key's actor. They keep their order, and outlast an actor that never saw them."""
+
+from typing import Any
+
+import msgspec
+
+from ..actors import NOPROC, Future, Ref, Unhandled
+
+ATTEMPTS = 10
+LOCATE = object()
+
+
+class Route(msgspec.Struct, eq=False):
+    """A message for a key's actor; with `LOCATE`, a wish for the actor's ref."""
+
+    key: str
+    message: Any
+    answer: Future[Any] | None = None
+    attempts: int = 0
+    is_with: Ref[Any] | None = None  # the actor whose answer is awaited
+
+
+class Routes(dict[Route, None]):
+    """One key's unanswered routes, oldest first."""
+
+    __slots__ = ()
+
+    def add(self, route: Route) -> None:
+        self[route] = None
+
+    def forward(self, route: Route, actor: Ref[Any]) -> None:
+        """A route that the actor never sees stays listed, and goes to its successor in the same order."""
+        answer = route.answer
+        assert answer is not None
+        if route.is_with is actor:
+            return  # its node was lost and is back, and this went over the new connection
+        # Only the oldest is blamed for an actor that ends without seeing it: the others just waited.
+        route.attempts += route is next(iter(self))
+        if route.attempts > ATTEMPTS:
+            del self[route]
+            answer.set_exception(Unhandled(f"the actor for {route.key}", NOPROC))
+        elif route.message is not LOCATE:
+
+            def answered(future: Future[Any]) -> None:
+                error = future.exception()
+                if not (isinstance(error, Unhandled) and error.actor is actor):
+                    self.pop(route, None)
+                    future.pipe(answer)
+                elif route.is_with is actor:
+                    route.is_with = None
+
+            route.is_with = actor
+            actor.request(route.message).add_done_callback(answered)
+        elif actor.is_alive():
+            del self[route]
+            answer.set(actor)
+
+    def forward_all(self, actor: Ref[Any]) -> None:
+        for route in list(self):
+            self.forward(route, actor)
+
+    def fail(self, error: Exception) -> None:
+        routes = list(self)
+        self.clear()
+        for route in routes:
+            assert route.answer is not None
+            route.answer.set_exception(error)
