@@ -18,6 +18,15 @@ def command(name):
     return str(Path(sys.executable).with_name(name))
 
 
+def environment(**more):
+    """For one of our commands: this process's variables, less all that would change what it does."""
+    ours = ("PARLOUR_", "OUIJA_", "DISCORD_", "TELEGRAM_", "PORT", "LC_", "LANG", "NO_COLOR", "COLUMNS")
+    kept = {
+        name: value for name, value in os.environ.items() if not name.startswith((*ours, "PROMPT_TOOLKIT"))
+    }
+    return kept | {"TERM": "xterm", "LANG": "C.UTF-8", "PYTHONUTF8": "1"} | more
+
+
 def need_program(*names):
     """The path of a system program. Without it the test is skipped, or fails in CI."""
     for name in names:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 from parlour.actors import sqlite_store
 from parlour.supervision import redis_store
-from parlour.tests.support import command, is_running, wait_until
+from parlour.tests.support import command, environment, is_running, wait_until
 
 from .clients import Host
 
@@ -22,7 +22,12 @@ class Process(Host):
         arguments = ["serve", "--port", "0", "--http-port", "0", "--data-dir", str(folder), *self.options]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [command("cutiebomb"), *arguments], stdout=subprocess.PIPE, stderr=log, text=True, cwd=folder
+                [command("cutiebomb"), *arguments],
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                cwd=folder,
+                env=environment(),
             )
         self.pid, self.clients = self.process.pid, []
 

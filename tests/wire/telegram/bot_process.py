@@ -1,12 +1,11 @@
 """The real `lowdie telegram`, in a process of its own, pointed at the stand-in."""
 
 import itertools
-import os
 import re
 import signal
 import subprocess
 
-from parlour.tests.support import command, wait_until
+from parlour.tests.support import command, environment, wait_until
 
 from .bot_api import TOKEN
 
@@ -25,9 +24,7 @@ class BotProcess:
         self.arguments += ["--send-rate", str(api.speed)] if api.speed != 1 else []
         self.arguments += ["--webhook-url", WEBHOOK_URL] if webhook else []
         self.arguments += arguments
-        ours = ("PARLOUR_", "TELEGRAM_", "PORT")
-        self.env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-        self.env |= {"PORT": "0", "no_proxy": "127.0.0.1", **(env or {})}
+        self.env = environment(PORT="0", no_proxy="127.0.0.1") | (env or {})
         if token:
             self.env["TELEGRAM_BOT_TOKEN"] = token
         self.log = folder / f"output-{next(_numbers)}.txt"

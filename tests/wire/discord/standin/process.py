@@ -1,9 +1,9 @@
 """The real `parlour discord` process, pointed at a stand-in and at nothing else."""
 
-import os
 import subprocess
 from pathlib import Path
 
+from parlour.tests import support
 from parlour.tests.support import command, wait_until
 
 from .world import TOKEN
@@ -14,8 +14,7 @@ class BotProcess:
 
     def __init__(self, discord, folder, *options, token=TOKEN, environment=None):
         self.discord, self.folder, self.options = discord, Path(folder), options
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PARLOUR_", "OUIJA_"))}
-        self.environment = {**inherited, "DISCORD_TOKEN": token, **(environment or {})}
+        self.environment = support.environment(DISCORD_TOKEN=token) | (environment or {})
         self.data_dir = self.folder / "data"
         self.process = None
 

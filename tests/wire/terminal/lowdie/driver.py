@@ -8,16 +8,10 @@ import select
 import subprocess
 import termios
 
-from parlour.tests.support import command
+from parlour.tests.support import command, environment
 
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]")
 DOWN, RIGHT, UP = "\x1b[B", "\x1b[C", "\x1b[A"
-
-
-def environment(**more):
-    ours = ("LC_", "LANG", "PARLOUR_", "NO_COLOR", "PROMPT_TOOLKIT", "COLUMNS")
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    return kept | {"TERM": "xterm", "LANG": "C.UTF-8", "PYTHONUTF8": "1"} | more
 
 
 def arguments(folder, options):
