@@ -1,0 +1,168 @@
+"""What an earlier version stored opens whole, and play goes on. Never edit or rewrite format-1/."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from parlour.actors import Storage, journal, sqlite_store, start_actor, storage
+from parlour.games.cutiebomb import records
+from parlour.games.lowdie.conversation import Conversation
+from parlour.games.lowdie.dialogue import Lowdie
+from parlour.games.lowdie.plugins import BUILT_IN
+from parlour.games.ouija.channel import OuijaChannel
+from parlour.games.ouija.states import Rules
+from parlour.tests.wire.cutiebomb import clients
+from parlour.tests.wire.cutiebomb.processes import Process
+from parlour.tests.wire.discord import standin
+from parlour.tests.wire.telegram import games
+from parlour.tests.wire.telegram.bot_api import BotApi
+from parlour.tests.wire.telegram.bot_process import BotProcess
+from parlour.tests.wire.telegram.people import Person
+from parlour.wire.discord.identifies import Identifies
+
+from .write import fire, lowdie, ouija
+
+FOLDER = Path(__file__).with_name("format-1")
+SEEN = json.loads((FOLDER / "seen.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def data(tmp_path):
+    return shutil.copytree(FOLDER / "data", tmp_path / "data")
+
+
+def lost(stored, read, path=""):
+    """Where a stored value is missing or changed once read. msgspec skips a field that it does not know."""
+    if isinstance(stored, dict) and isinstance(read, dict):
+        return [p for name in stored for p in lost(stored[name], read.get(name, ...), f"{path}.{name}")]
+    if isinstance(stored, list) and isinstance(read, list | tuple) and len(stored) == len(read):
+        return [
+            p for i, pair in enumerate(zip(stored, read, strict=True)) for p in lost(*pair, f"{path}.{i}")
+        ]
+    return [] if stored == read else [path]
+
+
+def test_every_field_of_every_record_is_read(data):
+    start_actor(Storage, [sqlite_store(data / "parlour.db")], name="store")
+    assert storage.keys() == SEEN["keys"]
+    rules = Lowdie(BUILT_IN)
+    machines = {"lowdie": Conversation("", rules), "ouija": OuijaChannel("", Rules(()), "")}
+    saved_games = set()
+    for key in SEEN["keys"]:
+        raw, namespace = storage.load(key).data, key.partition("/")[0]
+        if namespace == "cutiebomb":
+            stored, read = msgspec.msgpack.decode(raw), records.load(key.removeprefix(records.PREFIX))
+        else:
+            machine = machines[namespace]
+            types = machine.state_type, machine.event_type, machine.effect_type
+            stored, read = json.loads(raw), journal.read(key, raw, machine.format, types, machine.migrate)
+        assert stored["format"] == 1
+        assert lost(stored, msgspec.to_builtins(read)) == [], key
+        for game, state in read.state.bot.saved.items() if namespace == "lowdie" else ():
+            assert lost(state, msgspec.to_builtins(rules.bot.games[game].module.load(state))) == [], game
+            saved_games.add(game)
+    assert saved_games == SEEN["screens"].keys()
+    sessions = data / "discord-sessions.json"
+    assert Identifies(sessions).times == json.loads(sessions.read_text())["times"] != []
+
+
+def test_every_result_is_read(data):
+    with closing(sqlite3.connect(data / "parlour.db")) as db:
+        rows = db.execute("SELECT id, owner, kind, outcome, detail, at FROM results ORDER BY serial DESC")
+        stored = [(*row[:4], json.loads(row[4]), row[5]) for row in rows]
+    start_actor(Storage, [sqlite_store(data / "parlour.db")], name="store")
+    owners = {row[1] for row in stored}
+    assert len(owners) == 5
+    for owner in owners:
+        own = [row for row in stored if row[1] == owner]
+        assert [msgspec.structs.astuple(result) for result in storage.results(owner)] == own
+        assert sum(storage.tally(owner).values()) == len(own)
+
+
+@pytest.mark.parametrize(
+    ("game", "moves", "then"),
+    [
+        ("rock-paper-scissors", "stats\nrock\n", [SEEN["scores"], "Another round?"]),
+        ("tic-tac-toe", "B2\nA2\n", ["That square is taken", "I took C2."]),
+        ("blackjack", "hit\n", ["[Q♦] [6♣] [J♥]"]),
+        ("battleship", "E5\nJ10\n", ["You have already fired there", "You fired at J10"]),
+    ],
+)
+def test_each_lowdie_game_is_as_it_was_left_and_plays_on(data, game, moves, then):
+    output = lowdie(data, moves, "--player", "ann", "--game", game)
+    assert output.startswith(SEEN["screens"][game])
+    assert [text for text in then if text not in output] == []
+
+
+def test_a_chosen_language_is_kept(data):
+    assert "¡Hola!" in lowdie(data, "", "--player", "bob")
+
+
+def test_the_terminals_vote_is_finished_and_joins_the_history(data):
+    output = ouija(data, "bob: +1\nhistory\n")
+    assert "TEA   +1: 1   -1: 0" in output
+    answers = [("Tea or coffee?", "TEA"), ("¿Cuándo?", "YÁ"), ("Who is there?", "ME")]
+    assert output.endswith("".join(f"Question: {q}\nOuija says {answer}\n" for q, answer in answers))
+
+
+def restore(discord, seen):
+    """The channel on Discord, as the bot left it."""
+    channel = discord.channel()
+    del discord.channels[channel.id]
+    channel.id = seen["channel"]
+    discord.channels[channel.id] = channel
+    for id, author, text, reactions in seen["messages"]:
+        message = channel.messages.pop(channel.post(author, text).id)
+        message.id, message.reactions = id, [tuple(reaction) for reaction in reactions]
+        channel.messages[id] = message
+    discord._last = max(discord._last, *channel.messages)  # New ids must be higher, whatever the date.
+    return channel
+
+
+def test_discords_vote_is_finished_and_joins_the_history(data):
+    with standin.StandIn() as discord, standin.BotProcess(discord, data.parent) as bot:
+        channel = restore(discord, SEEN["discord"])
+        goodbye = [message for message in channel.log if message.text == "Goodbye"][-1]
+        bot.start()
+        channel.react("bob", goodbye, "👍")
+        channel.wait_for("Ouija says **YES**")
+        channel.post("ann", "ouija!history")
+        history = channel.wait_for("The latest answers").text
+    assert history.index("**YES**") < history.index("Is it late?") < history.index("**NO**")
+
+
+def test_telegrams_pending_message_is_sent_and_the_game_goes_on(data):
+    with BotApi(speed=500) as api:
+        api.next_update = SEEN["telegram"]["next_update"]
+        ann = Person(api, 1)
+        with BotProcess(api, data.parent):
+            (ann.board,) = api.wait(lambda: list(api.messages[ann.chat].values()))
+            assert (ann.labels[4], ann.labels.count("O")) == ("X", 1)
+            ann.press(games.free_squares(ann)[0])
+            assert ann.labels.count("X") == 2
+            assert games.score("Rock-paper-scissors", [SEEN["telegram"]["outcome"]]) in ann.say("/stats")
+
+
+def test_cutie_bombs_replay_is_shown_and_its_match_is_resumed_and_finished(data):
+    seen = SEEN["cutiebomb"]
+    with closing(Process(data)) as server:
+        visitor = server.ready().connect()
+        visitor.send("replay", matchId=seen["replay"]["match"])
+        replay = json.loads(visitor.expect("replay", odd="Cat", even="Dan").get("data"))
+        assert (replay["board"], replay["scenes"]) == (seen["replay"]["board"], seen["replay"]["scenes"])
+        assert list(map(list, server.results())) == seen["results"]
+
+        first, second = server.connect(), server.connect()
+        for player, token in zip((first, second), seen["running"]["tokens"], strict=True):
+            player.send("connect", username="Whoever", features="cutie", resume=token)
+            assert clients.take_board(player) == seen["running"]["status"]
+        assert fire(first, second)["status"]["turn"]["number"] == 4
+        first.send("surrender")
+        second.until("surrender")
+        server.stop()
+        assert ("surrender", "Eve", "Fay", int(second.side)) in server.results()
