@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 
-.PHONY: serve test test-pykka bench check check-python check-web format tables
+.PHONY: serve test test-pykka test-install fuzz soak bench check check-python check-web format tables
 
 serve: .venv/.installed
 	$(BIN)/cutiebomb serve $(ARGS)
@@ -11,6 +11,15 @@ test: .venv/.installed-dev
 
 test-pykka: .venv/.installed-dev
 	$(BIN)/python -m parlour.tests.actors.pykka_suite
+
+test-install: .venv/.installed-dev
+	$(BIN)/python -m parlour.tests.installation $(ARGS)
+
+fuzz: .venv/.installed-dev
+	PARLOUR_FUZZ_CASES=100000 $(BIN)/pytest -m fuzz --timeout 900 $(ARGS)
+
+soak: .venv/.installed-dev
+	$(BIN)/python -m parlour.tests.soak $(ARGS)
 
 bench: .venv/.installed-dev
 	$(BIN)/python -m parlour.tests.bench $(ARGS)
