@@ -1,6 +1,8 @@
 """The commands. Each reads its options and starts a tree; imports come late, so that --help is quick."""
 
 import functools
+import shlex
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -54,7 +56,7 @@ class Program(click.Group):
                 raise
             raise click.ClickException(
                 f"The {error.name} extra is not installed. "
-                f"In Parlour's source folder, run: pip install '.[{error.name}]'"
+                f"To add it, run: {shlex.quote(sys.executable)} -m pip install 'parlour[{error.name}]'"
             ) from None
 
 

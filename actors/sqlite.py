@@ -46,7 +46,9 @@ class SqliteStore(Store):
                 f"Cannot make the data folder {self.path.parent}: {error.strerror}. Choose another."
             ) from error
         with self._explained():
-            self._db = sqlite3.connect(self.path, LOCK_SECONDS, isolation_level=None, check_same_thread=False)
+            self._db = sqlite3.connect(
+                self.path, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False
+            )
             try:
                 self._prepare()
             except BaseException:
