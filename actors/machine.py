@@ -1,7 +1,7 @@
 """The actor that runs a transition table and carries out its effects."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from .actor import Server
@@ -17,6 +17,7 @@ BUILT_IN = TIMER_EFFECTS | {Send, Reply, Insert, Postpone, Reenter, Stop, Update
 _REENTER = Reenter()
 _LEAVING = StateTimeout(None)
 _POSTPONED = object()
+_IN_HAND: Any = object()  # stands for the call, if any, that the running handler serves
 
 Queued = tuple[Any, Future[Any] | None]  # an event, and the call that still waits on it
 
@@ -46,7 +47,7 @@ class Machine(Server):
 
     def on_start(self) -> None:
         self.__is_firing = True
-        self.__carry_out(self.__entry_effects(self.state, self.state), None, lambda: None)
+        self.__carry_out(self.__entry_effects(self.state, self.state), None, None, False)
         self.__work_off_agenda()
 
     def on_receive(self, message: Any) -> Any:
@@ -57,7 +58,7 @@ class Machine(Server):
 
     def step(self, state: Any, event: Any) -> Step[Any]:
         """Hook: the pure step. By default, the table's."""
-        return self.table.step(state, event, *self.given)
+        return self.table._step(state, event, self.given)
 
     def on_step(self, old: Any, event: Any, step: Step[Any]) -> None:
         """Hook: runs once `self.state` is the new state, before the effects."""
@@ -77,7 +78,7 @@ class Machine(Server):
             return None
         self.__is_firing = True
         try:
-            answer = self.__handle(event, self.defer)
+            answer = self.__handle(event, _IN_HAND)
         except Refused:
             self.__work_off_agenda()
             raise
@@ -101,18 +102,18 @@ class Machine(Server):
             return Step(step.state, (*step.effects, *self.__entry_effects(old, step.state)))
         return step
 
-    def __handle(self, event: Any, take_call: Callable[[], Future[Any] | None]) -> Any:
+    def __handle(self, event: Any, call: Future[Any] | None) -> Any:
         old = self.state
         try:
             step = self._step_to_carry_out(event)
         except Refused as refusal:
             return self.on_refused(event, refusal)
         # Only now: refused input changes nothing, so junk cannot switch off a timeout for silence.
-        if EVENT_TIMER in self.__timeouts:
+        if self.__timeouts:
             self.__timeouts.cancel(EVENT_TIMER)
-        self.state = step.state
+        self.state = new = step.state
         self.on_step(old, event, step)
-        return self.__carry_out(step.effects, event, take_call, type(step.state) is not type(old))
+        return self.__carry_out(step.effects, event, call, type(new) is not type(old))
 
     def __entry_effects(self, old: Any, new: Any) -> list[Any]:
         effects = list(self.table.entering(old, new, *self.given))
@@ -122,14 +123,10 @@ class Machine(Server):
         return effects
 
     def __carry_out(
-        self,
-        effects: Iterable[Any],
-        event: Any,
-        take_call: Callable[[], Future[Any] | None],
-        has_changed: bool = False,
+        self, effects: Iterable[Any], event: Any, call: Future[Any] | None, has_changed: bool
     ) -> Any:
         answer = None
-        inserted: list[Queued] = []
+        inserted: tuple[Queued, ...] = ()
         for effect in effects:
             kind = type(effect)
             if kind not in BUILT_IN:
@@ -139,11 +136,11 @@ class Machine(Server):
             elif kind is Reply:
                 answer = effect.value
             elif kind is Insert:
-                inserted.append((effect.event, None))
+                inserted += ((effect.event, None),)
             elif kind is Postpone:
                 if self.__postponed is None:
                     self.__postponed = []
-                self.__postponed.append((event, take_call()))
+                self.__postponed.append((event, self.defer() if call is _IN_HAND else call))
                 answer = _POSTPONED
             elif kind is Stop:
                 self.exit(effect.reason)
@@ -192,7 +189,7 @@ class Machine(Server):
 
     def __handle_queued(self, event: Any, call: Future[Any] | None) -> None:
         try:
-            answer = self.__handle(event, lambda: call)
+            answer = self.__handle(event, call)
         except Refused as refusal:
             if call is None:
                 log.info("%s refused an event: %s", self, refusal)

@@ -83,10 +83,15 @@ class Table:
 
     def step(self, state: Any, event: Any, *given: Any) -> Step[Any]:
         """Run the row for this state and event. Raises `NoRow`, or the row's own `Refused`."""
+        return self._step(state, event, given)
+
+    def _step(self, state: Any, event: Any, given: tuple[Any, ...]) -> Step[Any]:
         row = self._rows.get((type(state), type(event)))
         if row is None:
             raise NoRow(f"{_name(event)} is not allowed in {_name(state)}")
-        step = row.rule(state, event, *given)
+        # A call with `*` leaves the interpreter's fast path, and costs several times a plain one.
+        rule = row.rule
+        step = rule(state, event, given[0]) if len(given) == 1 else rule(state, event, *given)
         # Checked on every step, so that the printed tables cannot drift from the code.
         if type(step.state) not in row.targets:
             raise TypeError(

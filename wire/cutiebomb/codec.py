@@ -42,7 +42,10 @@ class Splitter:
 
         An unfinished frame is given too as soon as it is past the limit, so that `decode` can refuse it.
         """
-        *frames, rest = data.split(b"\0")
+        frames = data.split(b"\0")
+        rest = frames.pop()
+        if len(frames) == 1 and not (rest or self._rest) and frames[0].startswith(b"<"):
+            return frames  # One whole frame, as nearly always.
         if frames and self._rest:
             frames[0] = bytes(self._rest) + frames[0]
             self._rest.clear()
@@ -67,7 +70,8 @@ def decode(data: bytes, limits: Limits, identity: tuple[int, str] | None = None)
         return Fault("malformed", "a DOCTYPE is not allowed")
     except _TooLarge as error:
         return Fault("too_large", str(error), fatal=True)
-    if b"user" in raw.lower() or b"<!" in raw or b"<?" in raw:
+    # `find`, because Python's `in` on bytes raises and discards a TypeError each time.
+    if raw.lower().find(b"user") >= 0 or raw.find(b"<!") >= 0 or raw.find(b"<?") >= 0:
         raw = _rewrite(raw, identity)
     # A frame can grow seventeenfold, which would overflow the output of whoever is sent it.
     if len(raw) > limits.max_frame:
@@ -94,7 +98,7 @@ def _check(raw: bytes, limits: Limits) -> tuple[str, dict[str, str]]:
     """The root's name and attributes, if the frame is well-formed and within the limits."""
     # Without "<!" there is no DTD, so defusedxml has nothing to guard against, and setting it up costs more
     # than a move's parsing. Each element takes a "<", and each level of nesting an end tag.
-    if b"<!" in raw or raw.count(b"<") > limits.max_elements or raw.count(b"</") >= limits.max_depth:
+    if raw.find(b"<!") >= 0 or raw.count(b"<") > limits.max_elements or raw.count(b"</") >= limits.max_depth:
         return _Reader(limits).check(raw)
     parser = expat.ParserCreate("utf-8", None, None)
     roots = []

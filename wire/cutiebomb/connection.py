@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 READ, WRITE = 1, 2
 CHUNK = 64 * 1024
+_SCRATCH = memoryview(bytearray(CHUNK))  # `recv` would allocate a whole chunk for each read, then shrink it.
+_unflushed: list["Connection"] = []
 LINGER = 2.0
 """Real seconds for which a closing connection waits for the client to take its last frames."""
 
@@ -46,7 +48,7 @@ class Connection:
         self._linger: Any = None
         self._wake: Callable[[], None] | None = None
         self._output = bytearray()
-        self._closing = False
+        self._closing = self._is_paused = False
         self.ended = False
         self._queue(framing.opening())
 
@@ -62,7 +64,8 @@ class Connection:
 
     def read(self) -> Frame | Fault:
         frame = self._intake.read(now())
-        if not (self._reader.active or self._intake.waiting or self.ended):
+        if self._is_paused and not (self._intake.waiting or self.ended):
+            self._is_paused = False
             self._reader.start(self._on_readable)
         return frame
 
@@ -122,10 +125,11 @@ class Connection:
 
     def _on_readable(self) -> None:
         if self._intake.waiting:
+            self._is_paused = True
             self._reader.stop()  # Until the session has caught up. Meanwhile TCP slows the client down.
             return
         try:
-            data = self._socket.recv(CHUNK)
+            data = bytes(_SCRATCH[: self._socket.recv_into(_SCRATCH)])
             if not data and not self._closing:
                 self._end()
             elif not data:
@@ -144,7 +148,9 @@ class Connection:
     def _queue(self, data: bytes) -> None:
         # Written once the actors have had their turn, so that a burst, such as a roster, is one system call.
         if data and not self._output:
-            self._loop.run_callback(self._flush)
+            if not _unflushed:
+                self._loop.run_callback(_flush_all)
+            _unflushed.append(self)
         self._output += data
         if len(self._output) > self._limits.max_output:
             self._flush()
@@ -153,7 +159,7 @@ class Connection:
                 self.abort()
 
     def _flush(self) -> None:
-        if self._socket.fileno() < 0:
+        if self._closing and self._socket.fileno() < 0:
             return
         try:
             if self._output:
@@ -172,3 +178,11 @@ class Connection:
             self._writer.start(self._flush)
         elif self._writer is not None:
             self._writer.stop()
+
+
+def _flush_all() -> None:
+    """One callback for all that a pass has written, since each of the hub's costs as much as a small step."""
+    due = _unflushed[:]
+    _unflushed.clear()
+    for connection in due:
+        connection._flush()
