@@ -1,33 +1,22 @@
-"""`parlour ouija`: the same table and actor as on Discord, with one keyboard for a channel."""
+"""Typed lines, as the game's events."""
 
 import contextlib
-import io
 import re
-import sys
 import time
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any, Final
+from typing import Final
 
-from ...actors import Message, Refused, Server, call
-from ...games.ouija import commands
-from ...games.ouija.channel import DIRECTORY, Look, channels, past_answers
-from ...games.ouija.characters import GOODBYE, read_entry
-from ...games.ouija.effects import Announce, Delete, Order, Say
-from ...games.ouija.events import Ballot, Configure, Posted, Read, Removed, Reread, Start, Swept, Voted
-from ...games.ouija.states import Disabled, Idle, Playing, Rules, State, Stopped
-from ...games.ouija.steps import standing
-from ...games.ouija.words import Voice
-from ...games.wording import LANGUAGES, N_, Catalogue, match_language, system_language
-from ...supervision import Child, route
-from ..errors import SetupError
-from ..operations.run import local_tree
-from ..questions import read_questions
-from ..text import printable
+from ....actors import Message, Refused, call
+from ....games.ouija import commands
+from ....games.ouija.channel import DIRECTORY, Look
+from ....games.ouija.characters import GOODBYE, read_entry
+from ....games.ouija.events import Ballot, Configure, Posted, Removed, Start, Voted
+from ....games.ouija.states import Disabled, Idle, Playing, State, Stopped
+from ....games.ouija.steps import standing
+from ....games.wording import N_, Catalogue
+from ....supervision import route
+from .screen import KEY, SCREEN, show
 
 CATALOGUE = Catalogue(__file__)
-KEY: Final = "terminal"
-SCREEN: Final = "screen"
 PREFIX: Final = "ouija!"
 THUMBS: Final = {"+1": True, "👍": True, "-1": False, "👎": False}
 HELP: Final = (
@@ -37,75 +26,6 @@ HELP: Final = (
     N_("  bob: undo       take back your vote, or else your last entry"),
     N_("Commands: start [question], startq, howtoplay, history, language, help, quit"),
 )
-
-
-def play(
-    *, questions: Path | None, votes: int, vote_seconds: float, lang: str | None, data_dir: Path | None
-) -> None:
-    """Play until the input ends. The game is kept for the next time."""
-    language = match_language(lang) if lang else system_language()
-    if language is None:
-        raise SetupError(
-            f"Ouija does not speak {printable(str(lang))}. Give --lang one of: {', '.join(LANGUAGES)}."
-        )
-    voice = Voice(Rules(read_questions(questions), votes, vote_seconds), prefix="")
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    children = [
-        Child(SCREEN, Screen, args=(voice, language), name=SCREEN),
-        channels(voice.rules, SCREEN, KEY),
-    ]
-    with contextlib.suppress(KeyboardInterrupt), local_tree(children, data_dir):
-        keyboard = Keyboard(language)
-        keyboard.greet(insist=bool(lang))
-        for line in _lines():
-            if line.lower() in ("quit", "exit"):
-                break
-            keyboard.take(line)
-
-
-def _lines() -> Iterator[str]:
-    prompt = "> " if sys.stdin.isatty() and sys.stdout.isatty() else ""
-    with contextlib.suppress(EOFError):
-        while True:
-            if line := input(prompt).removeprefix("\ufeff").strip():
-                yield line
-
-
-def _show(lines: Iterable[str]) -> None:
-    print("\n".join(map(printable, lines)), flush=True)
-
-
-class Screen(Server):
-    """Carries out the game's effects by printing. Any other message gets the number of orders so far."""
-
-    def __init__(self, voice: Voice, language: str) -> None:
-        super().__init__()
-        self._voice = voice
-        self._language = language
-        self._orders = 0
-
-    def on_receive(self, message: Any) -> Any:
-        if not isinstance(message, Order):
-            return self._orders
-        self._orders += 1
-        effect = message.effect
-        with contextlib.suppress(BrokenPipeError):  # The main thread meets it too, and leaves.
-            match effect:
-                case Read():
-                    return Reread(effect)  # A keyboard has no history, and misses nothing.
-                case Delete():
-                    return Swept(effect.ids)
-                case Say(topic="history"):
-                    _show(self._voice.history(past_answers(KEY), effect.language or self._language))
-                case Say():
-                    _show(self._voice.say(effect, effect.language or self._language))
-                case Announce():
-                    _show(
-                        self._voice.result(effect.question, effect.answer, effect.language or self._language)
-                    )
-        return None
 
 
 class Keyboard:
@@ -190,11 +110,11 @@ class Keyboard:
 
     def _show_board(self) -> None:
         if board := self._board():
-            _show([board])
+            show([board])
 
     def _say(self, *messages: str, **values: str) -> None:
         _ = CATALOGUE.words(self._state.channel.language or self._language)
-        _show(_(message, **values) for message in messages)
+        show(_(message, **values) for message in messages)
 
     def _next_id(self) -> int:
         return max(time.time_ns() // 1000, self._state.channel.newest + 1)

@@ -1,0 +1,53 @@
+"""`parlour ouija`: the same table and actor as on Discord, with one keyboard for a channel."""
+
+import contextlib
+import io
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from ....games.ouija.channel import channels
+from ....games.ouija.states import Rules
+from ....games.ouija.words import Voice
+from ....games.wording import LANGUAGES, match_language, system_language
+from ....supervision import Child
+from ...errors import SetupError
+from ...operations.run import local_tree
+from ...questions import read_questions
+from ...text import printable
+from .keyboard import Keyboard
+from .screen import KEY, SCREEN, Screen
+
+
+def play(
+    *, questions: Path | None, votes: int, vote_seconds: float, lang: str | None, data_dir: Path | None
+) -> None:
+    """Play until the input ends. The game is kept for the next time."""
+    language = match_language(lang) if lang else system_language()
+    if language is None:
+        raise SetupError(
+            f"Ouija does not speak {printable(str(lang))}. Give --lang one of: {', '.join(LANGUAGES)}."
+        )
+    voice = Voice(Rules(read_questions(questions), votes, vote_seconds), prefix="")
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    children = [
+        Child(SCREEN, Screen, args=(voice, language), name=SCREEN),
+        channels(voice.rules, SCREEN, KEY),
+    ]
+    with contextlib.suppress(KeyboardInterrupt), local_tree(children, data_dir):
+        keyboard = Keyboard(language)
+        keyboard.greet(insist=bool(lang))
+        for line in _lines():
+            if line.lower() in ("quit", "exit"):
+                break
+            keyboard.take(line)
+
+
+def _lines() -> Iterator[str]:
+    prompt = "> " if sys.stdin.isatty() and sys.stdout.isatty() else ""
+    with contextlib.suppress(EOFError):
+        while True:
+            if line := input(prompt).removeprefix("\ufeff").strip():
+                yield line
