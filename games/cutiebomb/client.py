@@ -1,7 +1,7 @@
 """What a session knows of its client: elements in, elements out. wire/ supplies the rest."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Protocol, final
 
 import msgspec
 
@@ -27,6 +27,7 @@ class Frame(msgspec.Struct, frozen=True):
     raw: bytes
 
 
+@final
 class Fault(msgspec.Struct, frozen=True):
     """Input that was thrown away, and why. After a fatal one the session must end."""
 

@@ -14,6 +14,7 @@ from .codec import encode
 from .framing import Framing
 from .intake import Intake
 from .limits import Limits
+from .rest import rest_when_idle
 
 log = logging.getLogger(__name__)
 
@@ -186,3 +187,5 @@ def _flush_all() -> None:
     _unflushed.clear()
     for connection in due:
         connection._flush()
+    if len(due) > 2:  # More than one match's move, so the next frames are likely close behind.
+        rest_when_idle()

@@ -41,13 +41,13 @@ class Intake:
     def read(self, now: float) -> Frame | Fault:
         """The oldest frame, or why it was thrown away."""
         data, limits = self.waiting.pop(), self._limits
-        if isinstance(data, Fault):
+        if type(data) is Fault:
             return data
         limited = limits.max_rate and len(data) <= limits.max_frame
         if limited and not (self._frames.spend(now) and self._bytes.spend(now, len(data))):
             return self._drop(now)
         frame = decode(data, limits, self.identity)
-        if isinstance(frame, Fault):
+        if type(frame) is Fault:
             return frame if self._malformed.spend(now) else Fault(frame.code, frame.message, fatal=True)
         # The rate also protects whoever is sent the frame, so what repairs add to it counts.
         if limited and (growth := len(frame.raw) - len(data)) > 0 and not self._bytes.spend(now, growth):

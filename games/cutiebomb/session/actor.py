@@ -141,7 +141,7 @@ class Session(Machine):
         frame, settings = self._client.read(), self._floor.settings
         if self._room:
             self._silence.set(settings.idle_timeout)
-        if isinstance(frame, Fault):
+        if type(frame) is Fault:
             (self._hang_up if frame.fatal else self._complain)(frame.code, frame.message)
             return
         try:
