@@ -1,11 +1,14 @@
 """What many tests need: our commands, system programs, and waiting on a condition."""
 
 import os
+import re
 import shutil
+import socket
 import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -50,3 +53,26 @@ def is_running(pid):
     """Whether a process exists and is no zombie."""
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
     return bool(state.strip()) and not state.strip().startswith("Z")
+
+
+def cap_memory(pid, spare):
+    """Let a running process allocate only this many more bytes. It needs Linux."""
+    import resource
+
+    used = int(re.search(r"VmData:\s+(\d+) kB", Path(f"/proc/{pid}/status").read_text())[1]) * 1024
+    resource.prlimit(pid, resource.RLIMIT_DATA, (used + spare, used + spare))
+
+
+def flood(port, start, repeated, size):
+    """Offer a loopback port `start`, then `size` bytes of `repeated`. Returns its answer once it hangs up."""
+    block, answer = repeated * (2**18 // len(repeated)), b""
+    with socket.create_connection(("127.0.0.1", port), timeout=30) as flooder:
+        # A server that has refused may throw input away for a moment, or reset the connection.
+        with suppress(ConnectionError):
+            flooder.sendall(start)
+            for _ in range(size // len(block)):
+                flooder.sendall(block)
+        with suppress(ConnectionError):
+            while data := flooder.recv(2**16):
+                answer += data
+    return answer

@@ -23,6 +23,13 @@ def test_an_example_and_its_output_are_in_the_manual(example, tmp_path):
     assert f"```python\n{example.read_text(encoding='utf-8')}```\n\n```text\n{done.stdout}```" in TEXT
 
 
+def test_the_readme_s_example_prints_what_its_comments_say():
+    [program] = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"))
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.splitlines() == re.findall(r"(?m)^print.*# (.*)", program) != []
+
+
 def test_the_manual_has_no_code_that_is_not_run():
     assert TEXT.count("```python") == len(EXAMPLES) > 0
 

@@ -123,4 +123,13 @@ ROWS = {
         {"Flooded": Side("flood", "flood", (100_000, 200)), "Quiet": Side("flood", "flood", (0, 200))},
         [Target(figure, None, 20, 5) for figure in ("timer", "socket", "call")],
     ),
+    "slow": Row(
+        "Moves in 500 matches, beside 1,000 slow senders and 10 clients that never read",
+        ("lost", "p50", "p99", "max"),
+        {
+            "Beside them": Side("cutiebomb", "beside_slow_clients", (500, 10, 1000, 10)),
+            "Alone": Side("cutiebomb", "beside_slow_clients", (500, 10, 0, 0)),
+        },
+        [Target("lost", None, 0), Target("p99", None, 20, 5)],
+    ),
 }

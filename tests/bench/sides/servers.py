@@ -4,6 +4,7 @@ import gc
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,6 +35,10 @@ def running(*arguments, ready, **options):
 
 
 class OurCrowd(Crowd):
+    @property
+    def port(self):
+        return self._port
+
     def play(self, seconds, interval):
         gc.freeze()
         return msgspec.to_builtins(super().play(seconds, interval))
@@ -140,6 +145,18 @@ def grow(server, matches, seconds):
     }
 
 
+def beside_slow_clients(matches, seconds, senders, deaf):
+    """A move every 2 s in each match, while another process runs the slow clients."""
+    with SERVERS["tcp"]() as (pid, crowd):
+        crowd.seat(matches)
+        warm_up(crowd, 2)
+        slow = (sys.executable, "-m", f"{__package__}.slow_clients", crowd.port, senders, deaf)
+        with running(*slow, ready="ready") as clients:
+            figures = measure(pid, crowd, seconds, 2)
+            check(clients.poll(), None)
+    return figures
+
+
 if __name__ == "__main__":
     raise_descriptor_limit()
-    main(moves, grow)
+    main(moves, grow, beside_slow_clients)

@@ -1,6 +1,8 @@
 """Bad input from another node."""
 
 import random
+import socket
+from queue import SimpleQueue
 
 import msgspec
 import pytest
@@ -9,6 +11,7 @@ from parlour.actors import Exited, Message, Refused, join, register, statistics
 from parlour.actors.remote import BadFrame, Peer, decode, encode
 from parlour.actors.scheduler import scheduler
 from parlour.actors.testing import Probe, wait_until_idle
+from parlour.supervision.processes.connection import MAX_UNSENT, Connection
 from parlour.tests.fuzzing import CASES, fuzz
 from parlour.tests.supervision.cluster.cast import Note
 
@@ -87,3 +90,12 @@ def test_two_messages_with_one_tag_cannot_be_sent():
     for message in (One(), Two()):
         with pytest.raises(TypeError, match=r"One and .*Two"):
             encode(message)
+
+
+def test_a_batch_over_the_limit_is_refused_on_its_length_alone():
+    ours, theirs = socket.socketpair()
+    closed = SimpleQueue()
+    with theirs:
+        scheduler.run(Connection, ours, closed.put, closed.put)
+        theirs.sendall((MAX_UNSENT + 1).to_bytes(4))
+        assert closed.get(timeout=30) == f"a batch of {MAX_UNSENT + 1} bytes is over the limit"

@@ -1,18 +1,14 @@
 """The real server, with little memory to spare, is offered far more than that. A bystander plays on."""
 
-import re
-import resource
-import socket
 import sys
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from websockets.frames import Opcode
 
+from parlour.tests.support import cap_memory, flood
 from parlour.tests.wire.web.clients import HANDSHAKE, sent
 
-from .clients import PATIENCE, start_match
+from .clients import start_match
 from .processes import Process
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit and /proc")
@@ -48,12 +44,6 @@ FLOODS = {
 }
 
 
-def capped(server):
-    used = int(re.search(r"VmData:\s+(\d+) kB", Path(f"/proc/{server.pid}/status").read_text())[1]) * 1024
-    resource.prlimit(server.pid, resource.RLIMIT_DATA, (used + SPARE, used + SPARE))
-    return server
-
-
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     process = Process(
@@ -61,7 +51,8 @@ def server(tmp_path_factory):
     )  # No flood may merely time out.
     try:
         [process.bystander] = process.ready().players("Bystander")
-        yield capped(process)
+        cap_memory(process.pid, SPARE)
+        yield process
         process.stop()
     finally:
         process.close()
@@ -70,17 +61,7 @@ def server(tmp_path_factory):
 @pytest.mark.parametrize("limit", FLOODS)
 def test_a_flood_is_told_why_and_cut_off(server, limit):
     port, start, repeated, refusal = FLOODS[limit]
-    block, answer = repeated * (2**18 // len(repeated)), b""
-    with socket.create_connection(("127.0.0.1", getattr(server, port)), timeout=PATIENCE) as flooder:
-        # A server that has refused may throw input away for a moment, or reset the connection.
-        with suppress(ConnectionError):
-            flooder.sendall(start)
-            for _ in range(OFFERED // len(block)):
-                flooder.sendall(block)
-        with suppress(ConnectionError):
-            while data := flooder.recv(2**16):
-                answer += data
-    assert refusal in answer
+    assert refusal in flood(getattr(server, port), start, repeated, OFFERED)
     assert server.bystander.sync() == []
     assert "MemoryError" not in server.log.read_text()
 
@@ -92,7 +73,7 @@ def test_slow_senders_and_a_client_that_never_reads_hold_up_no_match(launch):
     for player in (cat, deaf):
         player.sync()
     start_match(cat, deaf)
-    capped(server)
+    cap_memory(server.pid, SPARE)
     slow = [server.connect() for _ in range(100)]
     for client in slow:
         client.socket.sendall(b"<a b='")

@@ -1,9 +1,11 @@
 import http.client
 import json
 import socket
+import sys
 
 import pytest
 
+from parlour.tests.support import cap_memory, flood
 from parlour.wire.telegram.webhook import MAX_BODY
 
 from . import games
@@ -61,6 +63,20 @@ def test_a_body_over_the_limit_is_refused_before_it_is_sent(bot):
             f"POST /telegram HTTP/1.1\r\nHost: x\r\nContent-Length: {MAX_BODY + 1}\r\n\r\n".encode()
         )
         assert client.recv(100).startswith(b"HTTP/1.1 413")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit and /proc")
+def test_floods_are_refused_with_little_memory_to_spare(api, tmp_path):
+    with BotProcess(api, tmp_path, webhook=True) as bot:
+        cap_memory(bot.process.pid, 32 * 2**20)
+        post = f"POST /telegram HTTP/1.1\r\nHost: x\r\n{SECRET}: {api.webhook['secret_token']}\r\n".encode()
+        for header, repeated in [
+            (b"Content-Length: 999999999999", b"x"),
+            (b"Transfer-Encoding: chunked", b"400\r\n" + b"x" * 1024 + b"\r\n"),
+        ]:
+            assert flood(bot.port, post + header + b"\r\n\r\n", repeated, 2**27).startswith(b"HTTP/1.1 413")
+        assert api.post(bot.port, b"{}") == 200
+        assert "MemoryError" not in bot.output
 
 
 def test_the_longest_message_fits_the_limit(bot, ann):
