@@ -20,7 +20,7 @@ from .errors import KILLED, NOPROC, NORMAL, MailboxFull, Reason, Unhandled
 from .future import Request
 from .pykka_internals import StopMessage
 from .ref import CALL_TIMEOUT, Address, Ref
-from .runqueue import CLOSED, IDLE, Runner, passes, queue, running_cell
+from .runqueue import CLOSED, IDLE, Runner, enqueue, passes, running_cell
 from .scheduler import allocate_lock, get_ident, log, scheduler
 from .signals import Exit
 
@@ -75,14 +75,12 @@ class Cell(Ref[A]):
         self._runner: Runner | None = None
 
     def send(self, message: Any) -> None:
-        if get_ident() != scheduler.gate:
-            scheduler.relay(self.send, message)
-        elif self._head is IDLE:
-            # The first case of _push, spelt out: a second call would add a fifth to a message's cost.
+        if getcurrent() is passes.drainer and self._head is IDLE and scheduler.gate is not None:
+            # From a handler to an idle actor, spelt out: a call of `_push` would add a fifth to the cost.
             self._head = message
-            queue.append(self)
-            if not passes.armed:
-                passes.arm()
+            enqueue(self)
+        elif get_ident() != scheduler.gate:
+            scheduler.relay(self.send, message)
         elif self._has_room(message):
             self._push(message)
 
@@ -97,7 +95,7 @@ class Cell(Ref[A]):
             return super().call(message, timeout)
         # From a handler to an idle actor, spelt out: nobody else has the request yet, so it needs no lock.
         self._head = request = Request(message, self, runner)
-        queue.append(self)
+        enqueue(self)
         runner.block(request, timeout)
         if request._outcome is None:
             raise pykka.Timeout(f"{timeout} seconds")
@@ -180,7 +178,7 @@ class Cell(Ref[A]):
     def _push(self, message: Any) -> None:
         if self._head is IDLE:
             self._head = message
-            queue.append(self)
+            enqueue(self)
             if not passes.armed:
                 passes.arm()
         elif self._backlog is None:

@@ -29,6 +29,8 @@ RESUME: Final = object()  # the head of a queue entry that is a woken handler
 CLOSED: Final[Any] = ()  # a dead cell's backlog
 
 queue: deque[Any] = deque()
+# Python 3.11 binds the method afresh at each `queue.append(...)` in a module that imports `queue`.
+enqueue = queue.append
 # Kinds of message that the runtime handles itself. All others go straight to on_receive.
 special: dict[type, Any] = {}
 
