@@ -81,7 +81,7 @@ class Cell(Ref[A]):
             enqueue(self)
         elif get_ident() != scheduler.gate:
             scheduler.relay(self.send, message)
-        elif self._has_room(message):
+        elif self._head is IDLE or self._has_room(message):
             self._push(message)
 
     def call(self, message: Any, timeout: float | None = CALL_TIMEOUT) -> Any:

@@ -110,6 +110,20 @@ def test_a_handler_that_swallows_its_kill_is_mute(probe, block):
     assert probe.ref.is_alive()
 
 
+def test_a_handler_that_kills_its_own_actor_is_mute(probe):
+    def last_words(_):
+        try:
+            victim.kill()
+        finally:
+            probe.ref.send("from the grave")
+
+    victim = Puppet.start()
+    wait_until_idle()
+    with pytest.raises(Exited, match=KILLED):
+        victim.call(last_words)
+    assert probe.drain() == []
+
+
 def test_a_handler_that_swallows_every_kill_is_abandoned(caplog):
     def immortal(_):
         while True:
