@@ -187,5 +187,5 @@ def _flush_all() -> None:
     _unflushed.clear()
     for connection in due:
         connection._flush()
-    if len(due) > 2:  # More than one match's move, so the next frames are likely close behind.
+    if len(due) > 2:  # More players than one match has. On a busy server that is nearly every pass.
         rest_when_idle()

@@ -1,16 +1,17 @@
-"""A busy server's short rest, in which frames gather so that they are served together.
+"""The server's short rest, in which frames gather so that they are served together.
 
 Waking costs as much as two moves, and resting saves a tenth of the CPU at 2,500 moves a second. Where the hub
 would wait for the very next frame, it sleeps for a fixed time. A server with work waiting never rests.
 """
 
 import sys
-import time
 from typing import Any
 
 import gevent
+from gevent import monkey
 
 SECONDS = 0.002
+_sleep = monkey.get_original("time", "sleep")  # A patched one may not be called from the hub.
 _watcher: Any = None
 
 
@@ -26,4 +27,4 @@ def rest_when_idle() -> None:
 
 def _rest() -> None:
     _watcher.stop()
-    time.sleep(SECONDS)
+    _sleep(SECONDS)

@@ -1,11 +1,13 @@
 import sys
 from queue import SimpleQueue
-from types import SimpleNamespace
 
 import pytest
 
 from parlour.actors import Server
-from parlour.wire.cutiebomb import rest
+from parlour.actors.testing import wait_until_idle
+from parlour.wire.cutiebomb import connection, rest
+
+from .clients import move, start_match
 
 
 class Busy(Server):
@@ -25,9 +27,26 @@ class Busy(Server):
 @pytest.mark.skipif(sys.platform == "win32", reason="it never rests there")
 def test_the_hub_rests_only_once_the_work_is_done(monkeypatch):
     handled, rests = [], SimpleQueue()
-    monkeypatch.setattr(rest, "time", SimpleNamespace(sleep=lambda _: rests.put(len(handled))))
+    monkeypatch.setattr(rest, "_sleep", lambda _: rests.put(len(handled)))
     busy = Busy.start(handled)
     busy.send(50_000)
     assert rests.get(timeout=30) == 50_001
     busy.stop()
     assert rests.empty()
+
+
+def test_a_lone_match_brings_no_rest_and_a_pass_that_writes_to_more_players_does(server, monkeypatch):
+    ann, bob = server.players("Ann", "Bob", room="quiet")
+    start_match(ann, bob)
+    crowd = server.players("Cat", "Dan", "Eve")
+    wait_until_idle()
+    rests = []
+    monkeypatch.setattr(connection, "rest_when_idle", lambda: rests.append("rest"))
+    move(ann, bob)
+    wait_until_idle()
+    assert rests == []
+    while not rests:  # The end of a pass may fall among the three.
+        crowd[0].send("chat", chatMessage="hello")
+        for player in crowd:
+            player.until("chat")
+        wait_until_idle()
