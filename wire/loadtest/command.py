@@ -1,6 +1,7 @@
 """The command: its progress bars, its summary and its exit status."""
 
 import gc
+import signal
 
 import msgspec
 from rich.console import Console
@@ -47,6 +48,7 @@ def loadtest(
         crowd.seat(matches, show)
         gc.freeze()  # Or a collection's walk over our players would pass for the server's latency.
         task = bars.add_task("Moves", total=None)
+        signal.signal(signal.SIGINT, lambda *_: setattr(crowd, "interrupted", True))
         report = crowd.play(seconds, interval, actions, show)
     print(msgspec.json.encode(report).decode() if json else describe(report))
     if report.lost or report.failures:

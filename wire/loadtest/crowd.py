@@ -18,6 +18,8 @@ MATCHES_PER_ROOM = 5
 SEATING_AT_ONCE = 20
 MOVES_AT_ONCE = 100
 """The most that are sent between two reads, so that a timetable too dense to keep still ends on time."""
+FIRST_ANSWER = 10.0
+"""Seconds for the first match to start. At the wrong one of a server's two ports, none ever does."""
 GRACE = 5.0
 """Seconds after the timetable's end at which an undelivered move counts as lost."""
 TICK = 0.1
@@ -36,6 +38,8 @@ class Crowd:
         self._matches: list[Match] = []
         self._lines: dict[Match, list[Line]] = {}  # Only of the matches that have not failed.
         self._failures: Counter[str] = Counter()
+        self.interrupted = False
+        """Set it, as from a signal handler, to end the timetable early."""
 
     def __enter__(self) -> Self:
         return self
@@ -48,17 +52,18 @@ class Crowd:
     def seat(self, count: int, progress: Progress = lambda done, total: None) -> None:
         """Start this many more matches. Raises `SetupError` if any of them does not start."""
         seating: list[Match] = []
-        seated, deadline = 0, time.monotonic() + PATIENCE
+        patience = PATIENCE if self._matches else FIRST_ANSWER
+        seated, deadline = 0, time.monotonic() + patience
         while seated < count:
             while len(seating) < min(SEATING_AT_ONCE, count - seated):
                 seating.append(self._connect())
             for _ in self._deliveries(TICK):
                 pass
             if self._failures or time.monotonic() > deadline:
-                raise self._cannot_seat(next(iter(self._failures), f"no answer came in {PATIENCE:g} s"))
+                raise self._cannot_seat(next(iter(self._failures), f"no answer came in {patience:g} s"))
             if ready := sum(match.is_seated for match in seating):
                 seating = [match for match in seating if not match.is_seated]
-                seated, deadline = seated + ready, time.monotonic() + PATIENCE
+                seated, patience, deadline = seated + ready, PATIENCE, time.monotonic() + PATIENCE
                 progress(seated, count)
 
     def play(
@@ -83,6 +88,8 @@ class Crowd:
         start, cpu = time.perf_counter(), time.process_time()
         now = shown = 0.0
         while now < seconds + GRACE and self._lines and (asked < moves or owing.keys() & self._lines.keys()):
+            if self.interrupted and asked < moves:
+                moves, seconds = asked, min(seconds, round(now, 1))
             wait = TICK
             for _ in range(min(MOVES_AT_ONCE, moves - asked)):
                 turn, index = divmod(asked, len(matches))
@@ -105,6 +112,8 @@ class Crowd:
                 progress(delivered, moves)
         progress(delivered, moves)
         busy = (time.process_time() - cpu) / (time.perf_counter() - start)
+        if not self._lines:
+            seconds = min(seconds, round(now, 1))
         for match in owing.keys() & self._lines.keys():
             self._fail(match, f"a move had not arrived {GRACE:g} s after the end")
         return Report(
@@ -172,10 +181,12 @@ class Crowd:
                 f"Only {seated:,} of the matches started at {where}: {why}. "
                 "Ask for fewer --matches, or raise the server's limits."
             )
-        option = "--http-port" if self._websocket else "--port"
+        option = (
+            "--http-port (for its --port, drop" if self._websocket else "--port (for its --http-port, add"
+        )
         return SetupError(
             f"No match started at {where}: {why}. Check that `cutiebomb serve` runs there with that "
-            f"{option}, and that its limits let these players in."
+            f"{option} --websocket), and that its limits let these players in."
         )
 
 

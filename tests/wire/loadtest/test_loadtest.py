@@ -1,6 +1,8 @@
 import json
 import os
 import pty
+import re
+import signal
 import socket
 import subprocess
 import threading
@@ -64,6 +66,44 @@ def test_a_terminal_gets_progress_bars_and_a_summary(serve):
     assert "8 of 8 delivered, 0 lost" in done.stdout and "p99" in done.stdout
 
 
+def test_ctrl_c_ends_the_timetable_and_gives_the_summary_so_far(serve):
+    ours, theirs = pty.openpty()
+    arguments = [
+        "--port",
+        str(serve().port),
+        "--matches",
+        "2",
+        "--interval",
+        "0.1",
+        "--seconds",
+        "3600",
+        "--json",
+    ]
+    with (
+        subprocess.Popen(
+            [command("cutiebomb"), "loadtest", *arguments],
+            stdout=subprocess.PIPE,
+            stderr=theirs,
+            env={"TERM": "xterm"},
+        ) as running,
+        open(ours, "rb", buffering=0) as terminal,
+    ):
+        os.close(theirs)
+        drawn = b""
+        while not re.search(rb"[1-9]\d*/7\d{4}", drawn):
+            drawn += terminal.read(4096)
+        running.send_signal(signal.SIGINT)
+        report = json.loads(running.communicate()[0])
+    assert (running.returncode, report["lost"]) == (0, 0)
+    assert 0 < report["delivered"] == report["moves"] < 70_000 and report["seconds"] < 3600
+
+
+def test_a_run_whose_matches_all_fail_reports_how_long_it_lasted(serve):
+    with Crowd("127.0.0.1", serve(max_elements=5).port) as crowd:
+        crowd.seat(1)
+        assert crowd.play(3600, 0.1, size=10).seconds < 3600
+
+
 def test_refused_moves_are_lost_and_fail_the_command(serve):
     done = loadtest("--port", serve(max_elements=5).port, *SMALL, "--actions", 10)
     assert done.returncode == 1
@@ -92,11 +132,11 @@ def test_a_full_server_is_reported_with_its_reason(serve):
 
 
 def test_a_server_that_never_answers_is_given_up_on(monkeypatch):
-    monkeypatch.setattr(crowds, "PATIENCE", 0.01)
+    monkeypatch.setattr(crowds, "FIRST_ANSWER", 0.01)
     with (
         socket.create_server(("127.0.0.1", 0)) as silent,
         Crowd(*silent.getsockname()) as crowd,
-        pytest.raises(SetupError, match="no answer came"),
+        pytest.raises(SetupError, match=r"no answer came.*add --websocket"),
     ):
         crowd.seat(1)
 
