@@ -3,6 +3,7 @@
 import gc
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -120,7 +121,7 @@ def moves(server, matches, seconds):
 
 
 def grow(server, matches, seconds):
-    """A tenth of the matches and then all, each with a move every 2 s.
+    """A tenth of the matches and then all, at as many moves a second: a slower pace would cost more a move.
 
     A player's memory is the growth from the one to the other. That leaves out what a runtime takes
     on first getting busy, such as compiled code.
@@ -131,8 +132,8 @@ def grow(server, matches, seconds):
         check(crowd.play(0.5, 0.05)["lost"], 0)
         empty = resident(pid)
         crowd.seat(few - 1)
-        warm_up(crowd, 2)
-        small, small_size = measure(pid, crowd, seconds / 2, 2), resident(pid)
+        warm_up(crowd, 0.2)
+        small, small_size = measure(pid, crowd, seconds / 2, 0.2), resident(pid)
         check(small["lost"], 0)
         crowd.seat(matches - few)
         lost = crowd.play(2, 2)["lost"]
@@ -153,7 +154,9 @@ def beside_slow_clients(matches, seconds, senders, deaf):
         slow = (sys.executable, "-m", f"{__package__}.slow_clients", crowd.port, senders, deaf)
         with running(*slow, ready="ready") as clients:
             figures = measure(pid, crowd, seconds, 2)
-            check(clients.poll(), None)
+            clients.terminate()
+            check(clients.stdout.read().count("cut off"), deaf)
+            check(clients.wait(), -signal.SIGTERM)
     return figures
 
 

@@ -1,5 +1,5 @@
 // Colyseus: a room for each match, which checks the turn and sends each recording to both players.
-// node server.js PORT [bare]. With "bare" rooms have no state, and no timer that looks for changes to it.
+// node server.js PORT [bare]. With "bare" rooms have no state, and look for changes to it once a second.
 import { Room, Server } from "@colyseus/core";
 import { schema } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
@@ -13,7 +13,7 @@ class Match extends Room {
   lastMover = null;
 
   onCreate() {
-    if (bare) this.patchRate = null;
+    if (bare) this.patchRate = 1000; // With null, each room would get a 60 Hz timer instead.
     else this.state = new State({ terrain: "1" });
     this.onMessage("recording", (client, recording) => {
       if (client === this.lastMover) return client.send("bad", "it is your opponent's turn");
