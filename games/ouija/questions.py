@@ -9,7 +9,7 @@ import yaml
 
 _QUOTE = "Put the question in single quotes, and double any that it holds."
 _SHAPE = "Write one question a line, each after a dash and a space, alone or under `questions:`."
-_DROPPED = re.compile(r"[^\S\n]+#\S")
+_COMMENT = re.compile(r"[^\S\n]+#(.*)")
 
 
 class BadQuestions(ValueError):
@@ -73,6 +73,9 @@ def _items(node: yaml.Node) -> Iterator[yaml.Node]:
     lists = [node]
     if isinstance(node, yaml.MappingNode):
         lists = [value for key, value in node.value if str(key.value).lower() == "questions"] or lists
+        for key, value in node.value:
+            if isinstance(value, yaml.CollectionNode) and value not in lists:
+                raise BadQuestions(key.start_mark.line, f"only a list under `questions:` is read. {_SHAPE}")
     for each in lists:
         if isinstance(each, yaml.SequenceNode):
             yield from each.value
@@ -92,8 +95,14 @@ def _question(node: yaml.Node, text: str) -> str:
         if dash := re.search(r"\n[ \t]*-", source):
             line += source.count("\n", 0, dash.end())
             raise BadQuestions(line, "this dash is indented further than the one above. Line them up.")
-        if source and _DROPPED.match(text, last.end_mark.index) and not source.endswith(("?", ".", "!")):
+        if (comment := _COMMENT.match(text, last.end_mark.index)) and not _is_remark(source, comment[1]):
             raise BadQuestions(line, f"YAML would drop the # and all that follows it. {_QUOTE}")
     if last is not node or (source.startswith("!") and not source.startswith("!!")):
         return source
     return str(node.value)
+
+
+def _is_remark(before: str, after: str) -> bool:
+    """Whether a # surely begins a comment, and is no part of the question."""
+    is_whole = not before or before.endswith(("?", ".", "!"))
+    return is_whole and not after[:1].strip() and not after.rstrip().endswith("?")
