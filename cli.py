@@ -1,6 +1,8 @@
 """The commands. Each reads its options and starts a tree; imports come late, so that --help is quick."""
 
+import difflib
 import functools
+import os
 import shlex
 import sys
 from collections.abc import Callable
@@ -26,23 +28,33 @@ class Number(click.FloatRange):
         return number
 
 
-PORT = click.IntRange(0, 65535)
-COUNT = click.IntRange(min=1)
+class Whole(click.IntRange):
+    name = "integer"
+
+
+class Place(click.Path):
+    """A path in which ~ is expanded, since no shell does that for `.env`."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(os.path.expanduser(value), param, ctx)
+
+
+PORT = Whole(0, 65535)
+COUNT = Whole(min=1)
 SECONDS = Number(min=0, min_open=True, max=10**9)
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FILE = Place(exists=True, dir_okay=False, path_type=Path)
+FOLDER = Place(exists=True, file_okay=False, path_type=Path)
 EXTRAS = ("discord", "telegram", "redis")  # Each is named as the module that it brings.
+VARIABLES: set[str] = set()  # Filled by `option`.
 
 
 class Program(click.Group):
     """A group of commands that reads `.env` first, and reports a mistake in set-up as one line."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        places: dict[str, str] = {}
         try:
-            if Path(".env").is_file():
-                from .wire.environment import load_dotenv
-
-                load_dotenv(Path(".env"))
+            places = _load_dotenv()
             return super().invoke(ctx)
         except SetupError as error:
             raise click.ClickException(str(error)) from None
@@ -50,7 +62,8 @@ class Program(click.Group):
             raise
         except click.UsageError as error:
             command = (error.ctx or ctx).command_path
-            raise click.UsageError(f"{error.format_message()} See '{command} --help'.") from None
+            cause = _origin(error, places) + error.format_message()
+            raise click.UsageError(f"{cause} See '{command} --help'.") from None
         except ModuleNotFoundError as error:
             if error.name not in EXTRAS:
                 raise
@@ -60,9 +73,34 @@ class Program(click.Group):
             ) from None
 
 
+def _load_dotenv() -> dict[str, str]:
+    """Where `.env` set each variable. One that looks like ours, and is not, gets a warning."""
+    if not Path(".env").is_file():
+        return {}
+    from .wire.environment import load_dotenv
+
+    places = load_dotenv(Path(".env"))
+    for name, place in places.items():
+        if name.upper().startswith("PARLOUR_") and name not in VARIABLES:
+            [meant] = difflib.get_close_matches(name.upper(), VARIABLES, n=1, cutoff=0)
+            click.echo(f"Warning: {place}: no command reads {name}. The nearest is {meant}.", err=True)
+    return places
+
+
+def _origin(error: click.UsageError, places: dict[str, str]) -> str:
+    """Names the variable, if a bad value came from one."""
+    if not (isinstance(error, click.BadParameter) and error.param and error.param.name and error.ctx):
+        return ""
+    if error.ctx.get_parameter_source(error.param.name) is not click.core.ParameterSource.ENVIRONMENT:
+        return ""
+    name = next(name for name in error.param.envvar or () if os.environ.get(name))
+    return f"{places.get(name, 'The environment')}: {name}: "
+
+
 def option(flag: str, help: str, *, also: tuple[str, ...] = (), **details: Any) -> Decorator:
     """An option that PARLOUR_<OPTION>, or a variable in `also`, can set too."""
     variable = "PARLOUR_" + flag.removeprefix("--").upper().replace("-", "_")
+    VARIABLES.add(variable)
     return click.option(flag, help=help, envvar=[variable, *also], show_default=True, **details)
 
 
@@ -71,7 +109,7 @@ def options(*decorators: Decorator) -> Decorator:
 
 
 data_dir = option(
-    "--data-dir", "Where games are stored. [default: your user data folder]", type=click.Path(path_type=Path)
+    "--data-dir", "Where games are stored. [default: your user data folder]", type=Place(path_type=Path)
 )
 lang = option("--lang", "en, es or pt. [default: your locale's, else en]")
 redis = option("--redis", "Join other hosts through this Redis or Valkey.", metavar="URL")
@@ -85,7 +123,12 @@ server = options(
     option("--node", "This node's name, for parlour top. [default: the service's]"),
     option("--metrics-port", "Serve /metrics and /healthz on this port.", type=PORT),
     option("--metrics-host", "The address for --metrics-port.", default="127.0.0.1"),
-    option("--log-format", "The form of the log.", type=click.Choice(["text", "json"]), default="text"),
+    option(
+        "--log-format",
+        "The form of the log.",
+        type=click.Choice(["text", "json"], case_sensitive=False),
+        default="text",
+    ),
     option(
         "--log-level",
         "The least that is logged.",
@@ -117,12 +160,12 @@ def cutiebomb() -> None:
 @option(
     "--max-rate",
     "Frames a second from a client; 0 lifts all rate limits.",
-    type=click.IntRange(0),
+    type=Whole(0),
     default=100,
 )
 @option("--max-byte-rate", "Bytes a second from a client.", type=COUNT, default=256 * 1024)
 @option("--max-output", "Unsent bytes kept for a client.", type=COUNT, default=1024 * 1024)
-@option("--room-size", "Players in a room.", type=click.IntRange(2), default=250)
+@option("--room-size", "Players in a room.", type=Whole(2), default=250)
 @option("--max-connections", "Connections in all.", type=COUNT, default=20_000)
 @option("--max-per-address", "Connections from one address, loopback exempt.", type=COUNT, default=50)
 @option("--login-timeout", "Seconds to log in.", type=SECONDS, default=15)
@@ -147,14 +190,12 @@ def serve(**chosen: Any) -> None:
 # Not from the environment: a PARLOUR_HOST meant for the server must not aim the load.
 @cutiebomb.command(context_settings={"show_default": True})
 @click.option("--host", help="Your server's address.", default="127.0.0.1")
-@click.option(
-    "--port", help="Its port. [default: 8080, or 8000 with --websocket]", type=click.IntRange(1, 65535)
-)
+@click.option("--port", help="Its port. [default: 8080, or 8000 with --websocket]", type=Whole(1, 65535))
 @click.option("--websocket", help="Connect as browsers do.", is_flag=True)
-@click.option("--matches", help="Matches, of two players each.", type=click.IntRange(1, 25_000), default=500)
+@click.option("--matches", help="Matches, of two players each.", type=Whole(1, 25_000), default=500)
 @click.option("--interval", help="Seconds between a match's moves.", type=Number(0.01, 60), default=2)
 @click.option("--seconds", help="How long to play.", type=Number(0.1, 3600), default=20)
-@click.option("--actions", help="Actions in each recording.", type=click.IntRange(1, 1000), default=1)
+@click.option("--actions", help="Actions in each recording.", type=Whole(1, 1000), default=1)
 @click.option("--json", help="Print JSON, for scripts.", is_flag=True)
 def loadtest(**chosen: Any) -> None:
     """Play many matches on your server, and report how long moves take. Exits with 1 if any is lost."""

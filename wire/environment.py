@@ -13,20 +13,26 @@ _CURLY_QUOTES = ("“", "”", "„", "‘", "’")
 _MANGLED_PATH = re.compile(r"(?:[A-Za-z]:|\.\.?)(?:\\.*)?[\a\b\f\n\r\t\v]")
 
 
-def load_dotenv(path: Path) -> None:
-    """Put a `.env` file's variables in the environment, except those that have a value there already."""
-    for name, value in read_dotenv(path).items():
+def load_dotenv(path: Path) -> dict[str, str]:
+    """Put a `.env` file's variables in the environment, except those that have a value there already.
+
+    Returns the file and line of each that it put there.
+    """
+    places = {}
+    for name, (value, line) in read_dotenv(path).items():
         if not os.environ.get(name):
+            places[name] = f"{path}, line {line}"
             try:
                 os.environ[name] = value
             except UnicodeEncodeError:
                 raise SetupError(
-                    f"{path}: {name} has characters that this locale lacks. Run with LC_ALL=C.UTF-8."
+                    f"{places[name]}: {name} has characters that this locale lacks. Run with LC_ALL=C.UTF-8."
                 ) from None
+    return places
 
 
-def read_dotenv(path: Path) -> dict[str, str]:
-    """A `.env` file's variables. A `$` is just a character: passwords have them."""
+def read_dotenv(path: Path) -> dict[str, tuple[str, int]]:
+    """A `.env` file's variables, each with its line. A `$` is just a character: passwords have them."""
     # python-dotenv's own loader skips a bad line with a warning, and we want to stop and name it.
     from dotenv.parser import parse_stream
 
@@ -34,6 +40,8 @@ def read_dotenv(path: Path) -> dict[str, str]:
     for name, value, original, failed in parse_stream(io.StringIO(read_text(path))):
         if name is None and not failed:
             continue
+        # The parser's line is that of the blank lines before it.
+        line = original.line + original.string.removesuffix(original.string.lstrip()).count("\n")
         if name is None or value is None or not _NAME.fullmatch(name):
             problem = "this is not a setting. Write NAME=value, and close any quotes."
         elif value.startswith(_CURLY_QUOTES):
@@ -41,12 +49,9 @@ def read_dotenv(path: Path) -> dict[str, str]:
         elif _MANGLED_PATH.match(value):
             problem = "in double quotes a backslash is an escape. Put this path in single quotes."
         else:
-            values[name] = value
+            values[name] = value, line
             continue
-        # The line itself may hold a secret, so only its number is told. The parser's is of the blank
-        # lines before it.
-        blank = original.string.removesuffix(original.string.lstrip())
-        line = original.line + blank.count("\n")
+        # The line itself may hold a secret, so only its number is told.
         raise SetupError(f"{path}, line {line}: {problem}")
     return values
 
@@ -73,8 +78,7 @@ def required_token(variable: str, how_to_get: str) -> str:
 def data_folder(chosen: Path | None) -> Path:
     """The folder that `--data-dir` names, or else the platform's for this user. It may not exist yet."""
     if chosen is not None:
-        # No shell has expanded a ~ that came from .env.
-        return Path(os.path.expanduser(chosen)).absolute()
+        return chosen.absolute()
     import platformdirs
 
     return platformdirs.user_data_path("parlour", appauthor=False)

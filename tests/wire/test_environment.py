@@ -1,5 +1,4 @@
 import os
-from pathlib import Path
 
 import pytest
 
@@ -29,17 +28,23 @@ def dotenv(tmp_path):
     ],
 )
 def test_a_token_is_the_same_however_it_was_written(dotenv, text, encoding):
-    assert read_dotenv(dotenv(text, encoding)) == {"TOKEN": "12:ab"}
+    assert read_dotenv(dotenv(text, encoding))["TOKEN"][0] == "12:ab"
 
 
 def test_dollars_and_backslashes_are_kept(dotenv):
     found = read_dotenv(dotenv("A=p${HOME}$x\nB=\"${A}\"\nC=C:\\new\\table\nD='C:\\new'"))
-    assert found == {"A": "p${HOME}$x", "B": "${A}", "C": "C:\\new\\table", "D": "C:\\new"}
+    assert {name: value for name, (value, _) in found.items()} == {
+        "A": "p${HOME}$x",
+        "B": "${A}",
+        "C": "C:\\new\\table",
+        "D": "C:\\new",
+    }
 
 
 def test_the_real_environment_wins_unless_it_is_empty(dotenv, monkeypatch):
     monkeypatch.setattr(os, "environ", {"SET": "real", "EMPTY": ""})
-    load_dotenv(dotenv("SET=file\nEMPTY=file\nNEW=file"))
+    path = dotenv("SET=file\nEMPTY=file\n\n# a comment\nNEW=file")
+    assert load_dotenv(path) == {"EMPTY": f"{path}, line 2", "NEW": f"{path}, line 5"}
     assert os.environ == {"SET": "real", "EMPTY": "file", "NEW": "file"}
 
 
@@ -76,12 +81,11 @@ def test_a_missing_or_garbled_token_says_what_to_do(monkeypatch, written, said):
     assert "hunter2" not in str(caught.value)
 
 
-def test_the_data_folder_defaults_to_the_users_and_expands_a_tilde(monkeypatch, tmp_path):
+def test_the_data_folder_defaults_to_the_users(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.delenv("XDG_DATA_HOME", raising=False)
     assert data_folder(None).is_relative_to(tmp_path)
     assert data_folder(None).name == "parlour"
-    assert data_folder(Path("~/games")) == tmp_path / "games"
 
 
 def test_a_new_data_folder_is_private(tmp_path):
