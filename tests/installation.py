@@ -91,8 +91,7 @@ class Environment:
             said = self.run(*arguments, status=1)
             advice = re.fullmatch(rf"Error: The {extra} extra is not installed\..*run: (.+)\n", said)
             assert advice, f"{arguments} said:\n{said}"
-        where = self.source if "source folder" in said else self.folder
-        run(advice[1], shell=True, **self.options | {"cwd": where})
+        run(advice[1], shell=True, **self.options | {"cwd": self.folder})
 
 
 def check_files(environment):

@@ -20,6 +20,7 @@ MODULES = ["actors", "actors.remote", "actors.storage", "actors.testing", "super
 MODULES += [f"games.lowdie.{name}" for name in LOWDIE]
 ONLY_RETURNED = {"Monitor", "Timer", "Words"}
 """Classes whose constructors are private."""
+PROTOCOLS = {"__call__", "__enter__", "__await__", "__iter__"}
 
 
 def parameters(function):
@@ -55,7 +56,7 @@ def members(name, kind):
     bases = [base for base in kind.__mro__[1:] if base in listed]
     inherited = {member for base in bases for member in (*dir(base), *attributes(base))}
     for member in attributes(kind) - inherited - set(getattr(kind, "__struct_fields__", ())):
-        if not member.startswith("_"):
+        if not member.startswith("_") or member in PROTOCOLS:
             value = vars(kind).get(member)
             is_method = inspect.isfunction(value) or isinstance(value, classmethod | staticmethod)
             yield f"{name}.{member}{parameters(getattr(kind, member)) if is_method else ''}"
@@ -78,6 +79,8 @@ def surface():
             for option in command.params:
                 flag = option.opts[0] if isinstance(option, click.Option) else option.name.upper()
                 yield " ".join(["$", program.name, name, flag, *(option.envvar or ())])
+                for choice in getattr(option.type, "choices", ()):
+                    yield f"$ {program.name} {name} {flag}={choice}"
 
 
 def test_the_public_surface_is_as_listed():
