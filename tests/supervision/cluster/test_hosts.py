@@ -211,13 +211,16 @@ def test_leases_are_served_while_the_programs_own_jobs_fill_the_thread_pool(redi
         begun.release()
         done.wait()
 
+    threads = [threading.Thread(target=Probe().run, args=(offload, job)) for _ in range(10)]
     try:
-        for _ in range(10):
-            threading.Thread(target=Probe().run, args=(offload, job)).start()
+        for thread in threads:
+            thread.start()
             assert begun.acquire(timeout=30)
         assert locate("rooms", "den", 20).is_local
     finally:
         done.set()
+    for thread in threads:
+        thread.join()
 
 
 def test_a_program_that_gevent_has_patched_can_be_a_node(redis_url):
