@@ -72,10 +72,13 @@ def parse_questions(text: str) -> tuple[str, ...]:
 def _items(node: yaml.Node) -> Iterator[yaml.Node]:
     lists = [node]
     if isinstance(node, yaml.MappingNode):
-        lists = [value for key, value in node.value if str(key.value).lower() == "questions"] or lists
+        named = []
         for key, value in node.value:
-            if isinstance(value, yaml.CollectionNode) and value not in lists:
+            if str(key.value).lower() == "questions":
+                named.append(value)
+            elif isinstance(value, yaml.CollectionNode):
                 raise BadQuestions(key.start_mark.line, f"only a list under `questions:` is read. {_SHAPE}")
+        lists = named or lists
     for each in lists:
         if isinstance(each, yaml.SequenceNode):
             yield from each.value
