@@ -15,7 +15,7 @@ from .errors import NORMAL, Exited, Ignore, Reason, Refused, StartFailed
 from .future import Future, Request
 from .pykka_internals import ActorBase, StopMessage
 from .ref import Ref
-from .runqueue import IDLE, passes, queue, running_cell
+from .runqueue import IDLE, enqueue, passes, running_cell
 from .scheduler import get_ident, scheduler
 
 A = TypeVar("A", bound="Actor")
@@ -198,7 +198,7 @@ def _schedule(cell: Cell[Any]) -> None:
     if cell._backlog is None and cell.actor_class.on_start is _NO_ON_START:
         cell._head = IDLE  # with no on_start and no mail, the first turn would do nothing
         return
-    queue.append(cell)
+    enqueue(cell)
     if not passes.armed:
         passes.arm()
 

@@ -16,7 +16,7 @@ from .errors import NORMAL, Exited, Ignore, Reason, StartFailed, Unhandled, is_c
 from .future import Future, Request
 from .pykka_internals import PROXY_MESSAGES, StopMessage, handle_proxy_message, pykka_log, registered
 from .ref import Ref
-from .runqueue import CLOSED, Runner, queue, special
+from .runqueue import CLOSED, Runner, enqueue, special
 from .scheduler import Outcome, log
 from .signals import Exit, announce_death
 
@@ -106,7 +106,7 @@ def _answer(cell: Cell[Any], request: Request) -> None:
             # A handler's call, which no other thread has seen. The lock alone would be a sixth of its cost.
             request._outcome = answer, None
             request._is_woken = True
-            queue.append(request)
+            enqueue(request)
     elif type(held := cell._ties[request]) is LastAnswer:  # else it was deferred
         held.outcome = answer, None
 
