@@ -1,6 +1,5 @@
 """The commands. Each reads its options and starts a tree; imports come late, so that --help is quick."""
 
-import difflib
 import functools
 import os
 import shlex
@@ -82,7 +81,9 @@ def _load_dotenv() -> dict[str, str]:
     places = load_dotenv(Path(".env"))
     for name, place in places.items():
         if name.upper().startswith("PARLOUR_") and name not in VARIABLES:
-            [meant] = difflib.get_close_matches(name.upper(), VARIABLES, n=1, cutoff=0)
+            from difflib import get_close_matches
+
+            [meant] = get_close_matches(name.upper(), VARIABLES, n=1, cutoff=0)
             click.echo(f"Warning: {place}: no command reads {name}. The nearest is {meant}.", err=True)
     return places
 
