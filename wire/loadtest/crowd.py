@@ -53,17 +53,17 @@ class Crowd:
         """Start this many more matches. Raises `SetupError` if any of them does not start."""
         seating: list[Match] = []
         patience = PATIENCE if self._matches else FIRST_ANSWER
-        seated, deadline = 0, time.monotonic() + patience
+        seated, since = 0, time.monotonic()
         while seated < count:
             while len(seating) < min(SEATING_AT_ONCE, count - seated):
                 seating.append(self._connect())
             for _ in self._deliveries(TICK):
                 pass
-            if self._failures or time.monotonic() > deadline:
+            if self._failures or time.monotonic() > since + patience:
                 raise self._cannot_seat(next(iter(self._failures), f"no answer came in {patience:g} s"))
             if ready := sum(match.is_seated for match in seating):
                 seating = [match for match in seating if not match.is_seated]
-                seated, patience, deadline = seated + ready, PATIENCE, time.monotonic() + PATIENCE
+                seated, patience, since = seated + ready, PATIENCE, time.monotonic()
                 progress(seated, count)
 
     def play(
@@ -181,12 +181,12 @@ class Crowd:
                 f"Only {seated:,} of the matches started at {where}: {why}. "
                 "Ask for fewer --matches, or raise the server's limits."
             )
-        option = (
-            "--http-port (for its --port, drop" if self._websocket else "--port (for its --http-port, add"
+        option, other, remedy = (
+            ("--http-port", "--port", "drop") if self._websocket else ("--port", "--http-port", "add")
         )
         return SetupError(
             f"No match started at {where}: {why}. Check that `cutiebomb serve` runs there with that "
-            f"{option} --websocket), and that its limits let these players in."
+            f"{option} (for its {other}, {remedy} --websocket), and that its limits let these players in."
         )
 
 
