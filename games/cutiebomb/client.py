@@ -27,7 +27,7 @@ class Frame(msgspec.Struct, frozen=True):
     raw: bytes
 
 
-@final
+@final  # So that `type(x) is Fault` narrows. Every frame is tested, and `isinstance` is slower on a Struct.
 class Fault(msgspec.Struct, frozen=True):
     """Input that was thrown away, and why. After a fatal one the session must end."""
 
