@@ -91,7 +91,7 @@ class Environment:
             said = self.run(*arguments, status=1)
             advice = re.fullmatch(rf"Error: The {extra} extra is not installed\..*run: (.+)\n", said)
             assert advice, f"{arguments} said:\n{said}"
-        run(advice[1], shell=True, **self.options | {"cwd": self.folder})
+        run(advice[1], shell=True, **self.options)
 
 
 def check_files(environment):

@@ -1,12 +1,11 @@
 """What all commands share."""
 
-import os
 import subprocess
 import sys
 
 import pytest
 
-from parlour.tests.support import command
+from parlour.tests.support import command, environment
 
 
 def run(*words, **options):
@@ -40,7 +39,7 @@ def test_a_bad_value_is_traced_to_its_variable_and_line(tmp_path):
     (tmp_path / ".env").write_text("# ours\n\nPARLOUR_PORT=80a\n")
 
     def said(*words, **variables):
-        return run("cutiebomb", "serve", *words, cwd=tmp_path, env=os.environ | variables).stderr
+        return run("cutiebomb", "serve", *words, cwd=tmp_path, env=environment(**variables)).stderr
 
     assert said().startswith("Error: .env, line 3: PARLOUR_PORT: Invalid value for '--port': '80a' is not")
     assert said(PARLOUR_PORT="x").startswith("Error: The environment: PARLOUR_PORT: Invalid value")
@@ -62,7 +61,7 @@ def test_a_tilde_in_dotenv_is_the_home_folder(tmp_path):
     (tmp_path / ".env").write_text("PARLOUR_QUESTIONS=~/q.yml\nPARLOUR_DATA_DIR=~/games\n")
     (home := tmp_path / "home").mkdir()
     (home / "q.yml").write_text("- Who hid the cheese?\n")
-    done = run("parlour", "ouija", input="startq\n", cwd=tmp_path, env=os.environ | {"HOME": str(home)})
+    done = run("parlour", "ouija", input="startq\n", cwd=tmp_path, env=environment(HOME=str(home)))
     assert "Who hid the cheese?" in done.stdout
     assert (home / "games/parlour.db").is_file()
 

@@ -15,6 +15,10 @@ def dotenv(tmp_path):
     return write
 
 
+def values(path):
+    return {name: value for name, (value, _) in read_dotenv(path).items()}
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 @pytest.mark.parametrize(
     "text",
@@ -28,17 +32,12 @@ def dotenv(tmp_path):
     ],
 )
 def test_a_token_is_the_same_however_it_was_written(dotenv, text, encoding):
-    assert read_dotenv(dotenv(text, encoding))["TOKEN"][0] == "12:ab"
+    assert values(dotenv(text, encoding)) == {"TOKEN": "12:ab"}
 
 
 def test_dollars_and_backslashes_are_kept(dotenv):
-    found = read_dotenv(dotenv("A=p${HOME}$x\nB=\"${A}\"\nC=C:\\new\\table\nD='C:\\new'"))
-    assert {name: value for name, (value, _) in found.items()} == {
-        "A": "p${HOME}$x",
-        "B": "${A}",
-        "C": "C:\\new\\table",
-        "D": "C:\\new",
-    }
+    found = values(dotenv("A=p${HOME}$x\nB=\"${A}\"\nC=C:\\new\\table\nD='C:\\new'"))
+    assert found == {"A": "p${HOME}$x", "B": "${A}", "C": "C:\\new\\table", "D": "C:\\new"}
 
 
 def test_the_real_environment_wins_unless_it_is_empty(dotenv, monkeypatch):
